@@ -1,0 +1,1 @@
+"""Measures headwise beside its peers; see docs/benchmarks.md."""

@@ -1,0 +1,77 @@
+"""Finding and following heads, with default settings."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from benchmarks.sets import pets_walkers, portraits, scut_head
+from benchmarks.tables import Table
+from headwise import Estimator
+from headwise.angles import Floats, rotation_to_angles, wrap
+from headwise.boxes import centres, overlaps
+
+
+def _match(allowed: NDArray[np.bool_], costs: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """As many one-to-one pairs as are allowed, at the least cost."""
+    rows, columns = linear_sum_assignment(np.where(allowed, costs, 1e6))
+    return rows[allowed[rows, columns]], columns[allowed[rows, columns]]
+
+
+def on_portraits(estimator: Estimator, data: Path) -> Iterator[Table]:
+    """Whole portraits with no boxes given."""
+    rows = {}
+    for name, faces in (
+        ("Pointing'04, tilt 0", portraits(data / "pointing04", most_tilt=0)),
+        ("Pointing'04, all", portraits(data / "pointing04")),
+        ("London", portraits(data / "london")),
+    ):
+        outcomes = []
+        for face in faces:
+            heads = estimator.estimate(face.image)
+            truth = rotation_to_angles(face.rotation)[0]
+            right = len(heads) and abs(wrap(heads.yaw[heads.size.argmax()] - truth)) <= 30
+            outcomes.append((len(heads) == 1, right))
+        rows[name] = 100 * np.mean(outcomes, axis=0)
+    yield Table("Portraits, no boxes given, %", ["exactly one head", "yaw within 30°"], rows)
+
+
+def on_scut_head(estimator: Estimator, data: Path) -> Iterator[Table]:
+    """One-to-one matches at an IoU of 0.3 or more."""
+    rows = {}
+    for part in "AB":
+        matched = found = present = 0
+        for image, truth in scut_head(data, part):
+            overlap = overlaps(estimator.estimate(image).boxes, truth)
+            matched += len(_match(overlap >= 0.3, -overlap)[0])
+            found, present = found + len(overlap), present + len(truth)
+        rows[f"part {part}"] = 100 * matched / np.array([present, found, (found + present) / 2])
+    yield Table("SCUT-HEAD, %", ["recall", "precision", "F1"], rows)
+
+
+def on_pets(estimator: Estimator, data: Path) -> Iterator[Table]:
+    """A head matches a body when its middle lies in the body's top part."""
+    walkers = pets_walkers(data)
+    together: Counter[tuple[int, int]] = Counter()
+    matched = found = present = 0
+    errors: list[float] = []
+    for frame in estimator.track(data / "vtest.avi"):
+        heads = frame.heads
+        x1, y1, x2, y2, person, yaw = walkers.get(frame.index, np.zeros((0, 6))).T
+        x, y = centres(heads.boxes).T[..., None]
+        height = y2 - y1
+        allowed = (x >= x1) & (x <= x2) & (y >= y1 - height / 14) & (y <= y1 + height / 4)
+        head, body = _match(allowed, np.hypot(x - (x1 + x2) / 2, y - y1 - height / 14))
+        together.update((heads.track[h], int(person[b])) for h, b in np.argwhere(allowed))
+        matched, found, present = matched + len(head), found + len(heads), present + len(person)
+        errors += [e for e in abs(wrap(heads.yaw[head] - yaw[body])) if np.isfinite(e)]
+    counts = np.zeros(np.max(list(together), axis=0) + 1)
+    counts[tuple(np.transpose(list(together)))] = list(together.values())
+    same = counts[linear_sum_assignment(counts, maximize=True)].sum()
+    row = [100 * matched / present, 100 * matched / found, 200 * same / (found + present)]
+    row += [float(np.median(errors)), 100 * float(np.mean(np.array(errors) > 90))]
+    columns = ["recall, %", "precision, %", "IDF1, %", "median yaw error", "reversed, %"]
+    yield Table("PETS 2009 S2L1", columns, {"headwise": row})

@@ -1,0 +1,94 @@
+"""Pose from a given face box, at each head size."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.sets import Face, aflw2000, portraits
+from benchmarks.tables import Table
+from headwise import Estimator
+from headwise.angles import Floats, angle_between, rotation_to_aflw, rotation_to_angles, wrap
+from recipes.peers import FsaNet, Opentrack
+
+SIZES = (8, 12, 16, 24, 32, None)
+COLUMNS = [*map(str, SIZES[:-1]), "full"]
+# Not measured here: WHENet's weights are in no repository that this reads, and the trial's
+# networks were not kept.
+QUOTED = {
+    "WHENet (quoted)": [22.2, 11.9, 9.1, 7.2, 6.8, 6.3],
+    "Trial (quoted)": [12.6, 9.9, 9.1, 8.8, 8.8, 8.8],
+}
+
+
+def _answers(estimator: Estimator, faces: list[Face]) -> tuple[Floats, Floats]:
+    heads = [estimator.estimate(face.image, face.box[None], box_kind="face") for face in faces]
+    return np.array([h.rotation[0] for h in heads]), np.array([h.spread[0] for h in heads])
+
+
+def _truth(faces: list[Face]) -> Floats:
+    return np.array([face.rotation for face in faces])
+
+
+def _facing_errors(rotations: Floats, faces: list[Face]) -> Floats:
+    return angle_between(rotations[..., 2], _truth(faces)[..., 2])
+
+
+def _peer_error(rotation: Callable[..., Floats], contexts: list[float], faces: list[Face]) -> float:
+    """The peer's mean error with the crop margin that suits it best on every eighth face."""
+
+    def error(some: list[Face], context: float) -> float:
+        rotations = np.array([rotation(face.image, face.box, context) for face in some])
+        return float(_facing_errors(rotations, some).mean())
+
+    return error(faces, min(contexts, key=partial(error, faces[::8])))
+
+
+def on_aflw2000(estimator: Estimator, data: Path, peers: bool) -> Iterator[Table]:
+    """Facing error and the honesty of `spread`."""
+    full = list(aflw2000(data))
+    rivals: dict[str, tuple[Callable[..., Floats], list[float]]] = {}
+    if peers:
+        rivals["FSA-Net"] = (FsaNet(data).rotation, [1.0, 1.2, 1.4, 1.6])
+        rivals["opentrack 0.4"] = (Opentrack(data).rotation, [0.95, 1.05, 1.2, 1.35])
+    errors: dict[str, list[float]] = {name: [] for name in ("headwise", *rivals)}
+    held, typical = [], []
+    for size in SIZES:
+        faces = [face.at_size(size) for face in full]
+        rotations, spread = _answers(estimator, faces)
+        error = _facing_errors(rotations, faces)
+        errors["headwise"].append(error.mean())
+        held.append(100 * (error <= spread).mean())
+        typical.append(np.median(spread))
+        for name, rival in rivals.items():
+            errors[name].append(_peer_error(*rival, faces))
+    yield Table(
+        f"AFLW2000 ({len(full)} faces): mean facing error, degrees", COLUMNS, errors | QUOTED
+    )
+    rows = {"holds the truth, %": held, "median, degrees": typical}
+    yield Table("AFLW2000: spread", COLUMNS, rows)
+    each = abs(wrap(rotation_to_aflw(rotations) - rotation_to_aflw(_truth(full)))).mean(axis=0)
+    title = "AFLW2000 at full size: mean absolute error of the AFLW-order angles, degrees"
+    yield Table(title, ["pitch", "yaw", "roll", "mean"], {"headwise": [*each, each.mean()]})
+
+
+def on_portraits(estimator: Estimator, data: Path) -> Iterator[Table]:
+    """London's five views, and yaw on Pointing'04."""
+
+    def yaws(full: list[Face]) -> Iterator[tuple[Floats, Floats]]:
+        full = [face for face in full if np.isfinite(face.box).all()]
+        for size in SIZES:
+            rotations, _ = _answers(estimator, [face.at_size(size) for face in full])
+            yield rotation_to_angles(rotations)[0], rotation_to_angles(_truth(full))[0]
+
+    london = [
+        100 * np.mean(np.rint(yaw / 45).clip(-2, 2) == np.rint(truth / 45))
+        for yaw, truth in yaws(list(portraits(data / "london")))
+    ]
+    pointing = [
+        abs(wrap(yaw - truth)).mean()
+        for yaw, truth in yaws(list(portraits(data / "pointing04", 30)))
+    ]
+    rows = {"London: right view of five, %": london, "Pointing'04: yaw error, degrees": pointing}
+    yield Table("Portraits, given the face box", COLUMNS, rows)

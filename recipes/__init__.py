@@ -1,0 +1,1 @@
+"""How the shipped networks are rebuilt; see docs/training.md."""

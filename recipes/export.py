@@ -1,0 +1,130 @@
+"""Turns a training run into the int8 ONNX file that headwise carries.
+
+python -m recipes.export WORK pose|finder FILE.onnx
+"""
+
+import tempfile
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from random import Random
+from typing import Literal
+
+import numpy as np
+import onnx
+import torch
+import typer
+from onnx import TensorProto, helper, numpy_helper
+from torch import nn
+from torch.nn.utils import parametrize
+
+from headwise.crops import Pixels
+from headwise.runtime import open_network
+from recipes.finder_batches import FinderBatches
+from recipes.loop import load, to_tensor
+from recipes.networks import FinderNetwork, PoseNetwork
+from recipes.pose import COVERAGE, pose_errors
+from recipes.pose_batches import PoseBatches
+
+
+def export(
+    network: nn.Module, samples: Pixels, output: str, free: dict[int, str], path: Path
+) -> None:
+    """Write the network in int8, with ranges measured on `samples`; `free` names the free axes."""
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)
+        plain = Path(folder, "float.onnx")
+        torch.onnx.export(
+            network.eval(),
+            (to_tensor(samples[:1]),),
+            plain,
+            input_names=["scaled"],
+            output_names=[output],
+            dynamic_axes={
+                "scaled": free,
+                output: {axis: f"{output}_{n}" for axis, n in free.items()},
+            },
+            dynamo=False,
+        )
+        _quantise(plain, path, np.array_split(samples, 16))
+    model = onnx.load(path)
+    _take_bytes(model.graph)
+    onnx.checker.check_model(model)
+    onnx.save(model, path)
+
+
+def _quantise(plain: Path, path: Path, batches: Iterable[Pixels]) -> None:
+    # Opening a network first switches ONNX Runtime's telemetry off before it is imported.
+    open_network(plain, 1)
+    from onnxruntime import quantization
+
+    feeds = ({"scaled": to_tensor(batch).contiguous().numpy()} for batch in batches)
+
+    class Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
+        def get_next(self) -> dict[str, np.ndarray] | None:
+            return next(feeds, None)
+
+    nodes = onnx.load(plain).graph.node
+    quantization.quantize_static(
+        plain,
+        path,
+        Reader(),
+        activation_type=quantization.QuantType.QUInt8,
+        per_channel=True,
+        # Seven-bit weights cannot overflow on processors without VNNI, so all give one answer.
+        reduce_range=True,
+        # Its outputs differ too much in range to share one scale.
+        nodes_to_exclude=[node.name for node in nodes if node.name.startswith("/last/")],
+        calibrate_method=quantization.CalibrationMethod.Percentile,
+    )
+
+
+def _take_bytes(graph: onnx.GraphProto) -> None:
+    """Feed RGB bytes (n, h, w, 3) straight to the first layer, with no detour through floats."""
+    quantise = next(node for node in graph.node if node.input[:1] == ["scaled"])
+    values = {quantise.input[1]: np.float32(1 / 255), quantise.input[2]: np.uint8(0)}
+    for tensor in graph.initializer:
+        if tensor.name in values:
+            tensor.CopyFrom(numpy_helper.from_array(np.array(values[tensor.name]), tensor.name))
+    quantise.CopyFrom(
+        helper.make_node("Transpose", ["pixels"], list(quantise.output), perm=(0, 3, 1, 2))
+    )
+    n, c, h, w = (d.dim_param or d.dim_value for d in graph.input[0].type.tensor_type.shape.dim)
+    graph.input[0].CopyFrom(
+        helper.make_tensor_value_info("pixels", TensorProto.UINT8, (n, h, w, c))
+    )
+
+
+def export_pose(work: Path, path: Path) -> None:
+    """Export, with the bounds widened until they hold as often as promised on held-out heads."""
+    network = PoseNetwork()
+    load(network, work / "pose.pt")
+    parametrize.remove_parametrizations(network.get_submodule("body.0.0"), "weight")
+    crops, rotations, _ = PoseBatches(work, held_out=True).draw(Random(1), 10_000)
+    export(network, crops[:1024], "pose", {0: "heads"}, path)
+    outputs = torch.from_numpy(open_network(path, 1).run(None, {"pixels": crops})[0])
+    facing, _, yaw = pose_errors(outputs, torch.from_numpy(rotations))
+    shortfall = (torch.stack([facing, yaw], 1).log() - outputs[:, 6:]).quantile(COVERAGE, dim=0)
+    with torch.no_grad():
+        exact = pose_errors(network(to_tensor(crops)), torch.from_numpy(rotations))[0]
+        network.last.bias[6:] += shortfall
+    export(network, crops[:1024], "pose", {0: "heads"}, path)
+    print(f"held-out error: {exact.mean():.2f} in float, {facing.mean():.2f} in int8")
+    print(f"bounds scaled by {shortfall.exp().numpy().round(2)}")
+
+
+def export_finder(work: Path, path: Path) -> None:
+    """Export the finder."""
+    network = FinderNetwork()
+    load(network, work / "finder.pt")
+    pictures, _ = FinderBatches(work, held_out=True).draw(Random(1), 256)
+    export(network, pictures, "heads", {0: "pictures", 2: "height", 3: "width"}, path)
+
+
+def main(work: Path, network: Literal["pose", "finder"], path: Path) -> None:
+    """Export the NETWORK trained in WORK to PATH."""
+    (export_pose if network == "pose" else export_finder)(work, path)
+
+
+if __name__ == "__main__":
+    typer.run(main)

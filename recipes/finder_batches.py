@@ -1,0 +1,210 @@
+"""Training pictures for the finder: pieces of real scenes, with rendered people pasted in."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from headwise.angles import Floats
+from headwise.boxes import centres, sizes
+from headwise.crops import Pixels, halve
+from headwise.finding.network import LARGEST_HEAD, STRIDE, TYPICAL_SIDE
+from recipes import augment, clutter
+from recipes.packs import Example, Label, Pack
+from recipes.photos import NO_BOXES, head_of_face
+
+SIDE = 160
+CELLS = SIDE // STRIDE
+SMALLEST_HEAD = 6.5
+_GRID = (np.arange(CELLS) + 0.5) * STRIDE
+
+
+@dataclass
+class Scene:
+    """A picture being composed."""
+
+    picture: Pixels
+    heads: Floats
+    unsure: Floats
+
+    def paste(self, sprite: Pixels, head: Floats, size: float, x: float, y: float) -> None:
+        """Add a sprite so that its head is `size` pixels, with its middle at x, y."""
+        scale = size / float(sizes(head))
+        width, height = round(sprite.shape[1] * scale), round(sprite.shape[0] * scale)
+        head = head * np.tile((width / sprite.shape[1], height / sprite.shape[0]), 2)
+        left, top = np.rint((x, y) - centres(head)).astype(int).tolist()
+        x1, y1, x2, y2 = max(left, 0), max(top, 0), min(left + width, SIDE), min(top + height, SIDE)
+        if x2 <= x1 or y2 <= y1:
+            return
+        sprite = augment.resize(sprite, width, height)[y1 - top : y2 - top, x1 - left : x2 - left]
+        self.picture[y1:y2, x1:x2] = augment.over(sprite, self.picture[y1:y2, x1:x2])
+        middles = centres(self.heads).astype(int) - (x1, y1)
+        seen = np.array(
+            [
+                not (0 <= u < x2 - x1 and 0 <= v < y2 - y1 and sprite[v, u, 3] > 128)
+                for u, v in middles.tolist()
+            ],
+            bool,
+        )
+        self.heads = np.vstack([self.heads[seen], head + (left, top, left, top)])
+
+
+class FinderBatches:
+    """Draws batches of pictures and their target maps."""
+
+    def __init__(self, work: Path, held_out: bool = False) -> None:
+        path = work / "review.json"
+        review = json.loads(path.read_text()) if path.exists() else {}
+
+        def part(name: str) -> list[Example]:
+            pack = Pack(work / name)
+            for label, mended in zip(pack.labels, review.get(name, []), strict=False):
+                label.update(mended)
+            return pack.part(held_out)
+
+        everyday, workers = part("everyday"), part("workers")
+        empty = [scene for scene in Pack(work / "everyday").part(False) if not scene[1]["people"]]
+        self.people, self.faces = part("rendered-people"), part("faces")
+        # Helmets are most of the heads at hand, and few of the heads that users have.
+        bare = [scene for scene in workers if np.mean(scene[1]["bare"]) > 0.5]
+        peopled = [scene for scene in everyday if scene[1]["people"]]
+        self.real = [workers, bare, peopled, part("masked")]
+        self.settings = [peopled, workers, empty]
+        self.false_alarms = [
+            [(scene, np.array(box)) for scene in scenes for box in scene[1].get("false_alarms", [])]
+            for scenes in (everyday, workers)
+        ]
+
+    def draw(self, rng: Random, count: int) -> tuple[Pixels, Floats]:
+        """Pictures (n, side, side, 3) and targets (n, 7, cells, cells), as `targets` gives."""
+        scenes = [self._compose(rng) for _ in range(count)]
+        return np.stack([s.picture for s in scenes]), np.stack([targets(s) for s in scenes])
+
+    def _compose(self, rng: Random) -> Scene:
+        chance = rng.random()
+        if chance < 0.42:
+            image, label = rng.choice(rng.choices(self.real, (30, 27, 37, 6))[0])
+            scene = _cut(rng, image, label, rng.choice(label["heads"] or [None]))
+        else:
+            scene = self._setting(rng)
+        if chance > 0.78:
+            self._add_crowd(rng, scene)
+        elif chance > 0.71:
+            self._add_portrait(rng, scene)
+        if rng.random() < 0.1:
+            _cut_edges(rng, scene)
+        scene.picture = augment.degrade(rng, augment.recolour(rng, scene.picture), blur=2.5)
+        return scene
+
+    def _setting(self, rng: Random) -> Scene:
+        """A piece of a scene, most often round something that the finder once took for a head."""
+        alarms = rng.choices(self.false_alarms, (75, 25))[0]
+        if alarms and rng.random() < 0.75:
+            (image, label), box = rng.choice(alarms)
+            if rng.random() < 0.06:
+                return Scene(clutter.repeated(rng, image, box, SIDE), NO_BOXES, NO_BOXES)
+            scene = _cut(rng, image, label, box)
+        else:
+            scene = _cut(rng, *rng.choice(rng.choices(self.settings, (65, 15, 20))[0]), None)
+        if rng.random() < 0.3:
+            # Other colours, and often upside down: new objects from the same photos.
+            picture = scene.picture[..., rng.sample(range(3), 3)]
+            unsure = np.vstack([scene.heads, scene.unsure])
+            if rng.random() < 0.6:
+                picture, unsure = (
+                    picture[::-1],
+                    unsure[:, [0, 3, 2, 1]] * (1, -1, 1, -1) + (0, SIDE) * 2,
+                )
+            scene = Scene(np.ascontiguousarray(picture), NO_BOXES, unsure)
+        if rng.random() < 0.25:
+            clutter.scatter_shapes(rng, scene.picture, scene.heads)
+        return scene
+
+    def _add_crowd(self, rng: Random, scene: Scene) -> None:
+        size = augment.log_uniform(rng, 7, 36)
+        count = rng.randint(1, round(170 / size))
+        for y in sorted(rng.uniform(0, SIDE - size) for _ in range(count)):
+            sprite, label = rng.choice(self.people)
+            near = size * (0.85 + 0.4 * y / SIDE)
+            if label["seated"] or rng.random() < 0.15:
+                # As if behind a desk or a chair's back.
+                sprite = sprite[: rng.randint(56, 110)]
+            scene.paste(sprite, np.array(label["head"]), near, rng.uniform(0, SIDE), y)
+
+    def _add_portrait(self, rng: Random, scene: Scene) -> None:
+        """A large head; beyond `LARGEST_HEAD` it teaches that an eye or an ear is not a head."""
+        x, y = rng.uniform(20, SIDE - 20), rng.uniform(20, SIDE - 20)
+        size = augment.log_uniform(rng, 20, 70 if rng.random() < 0.6 else 250)
+        if size < LARGEST_HEAD and rng.random() < 0.6:
+            sprite, label = rng.choice(self.people)
+            scene.paste(sprite, np.array(label["head"]), size, x, y)
+        else:
+            face, label = rng.choice(self.faces)
+            head = head_of_face(np.array(label["face"]), np.array(label["rotation"]))
+            scene.paste(augment.feathered(rng, face), head, size, x, y)
+
+
+def _cut(rng: Random, image: Pixels, label: Label, aim: ArrayLike | None) -> Scene:
+    """A square of a photo, round the box `aim` brought to a random size, or anywhere."""
+    heads, unsure = np.reshape(label["heads"], (-1, 4)), np.reshape(label["unsure"], (-1, 4))
+    extent = np.array(image.shape[1::-1])
+    if aim is not None:
+        head = np.asarray(aim)
+        wanted = augment.log_uniform(rng, 7, 64 if rng.random() < 0.92 else 200)
+        scale = float(np.clip(wanted / sizes(head), 0.3, 2.2))
+        middle = centres(head) + np.array([rng.uniform(-60, 60), rng.uniform(-40, 60)]) / scale
+    else:
+        scale = augment.log_uniform(rng, 0.35, 1.8)
+        middle = extent * (rng.random(), rng.random())
+    # Keep the square on the photo as far as it fits.
+    reach = np.minimum(0.45 * SIDE / scale, extent / 2)
+    middle = np.clip(middle, reach, extent - reach)
+    turn = rng.gauss(0, 20) if rng.random() < 0.25 else 0
+    stretch = augment.log_uniform(rng, 0.88, 1.14)
+    matrix = augment.placement(
+        middle, np.full(2, SIDE / 2), scale, turn, rng.random() < 0.5, stretch
+    )
+    x1, y1, x2, y2 = (
+        (np.r_[middle, middle] + np.array([-1, -1, 1, 1]) * 0.72 * SIDE / scale).clip(0).astype(int)
+    )
+    image, source = image[y1:y2, x1:x2], np.c_[matrix[:, :2], matrix @ (x1, y1, 1)]
+    while scale < 0.6:
+        image, source[:, :2], scale = halve(image), source[:, :2] * 2, scale * 2
+    picture = augment.warp(image, source, SIDE)
+    return Scene(picture, augment.move_heads(heads, matrix), augment.move_heads(unsure, matrix))
+
+
+def _cut_edges(rng: Random, scene: Scene) -> None:
+    """Black beyond the right and bottom, as the finder pads a picture."""
+    right, bottom = rng.randint(SIDE // 2, SIDE), rng.randint(SIDE // 2, SIDE)
+    scene.picture[bottom:], scene.picture[:, right:] = 0, 0
+    scene.heads = scene.heads[(centres(scene.heads) < (right, bottom)).all(axis=1)]
+
+
+def targets(scene: Scene) -> Floats:
+    """Maps of: closeness to a head's middle, the four box values, and the weights of each."""
+    maps = np.zeros((7, CELLS, CELLS), np.float32)
+    closeness, values, score_weight, box_weight = maps[0], maps[1:5], maps[5], maps[6]
+    score_weight[:] = 1
+    size = sizes(scene.heads)
+    inside = (abs(centres(scene.heads) - SIDE / 2) < SIDE / 2).all(axis=1)
+    wanted = inside & (size >= SMALLEST_HEAD) & (size <= LARGEST_HEAD)
+    doubtful = scene.heads[~wanted & (size < 1.4 * LARGEST_HEAD)]
+    for x1, y1, x2, y2 in np.vstack([scene.unsure, doubtful]).clip(0, SIDE) / STRIDE:
+        score_weight[int(y1) : int(np.ceil(y2)), int(x1) : int(np.ceil(x2))] = 0
+    for x1, y1, x2, y2 in scene.heads[wanted].tolist():
+        dx, dy = (x1 + x2) / 2 - _GRID, ((y1 + y2) / 2 - _GRID)[:, None]
+        # The middle of a head is known only roughly, so several cells may claim it.
+        distance = (dx / max(0.2 * (x2 - x1), 2.6)) ** 2 + (dy / max(0.2 * (y2 - y1), 2.6)) ** 2
+        near = np.exp((distance.min() - distance) / 2)
+        own = (near > closeness) & (near > 0.02)
+        closeness[own], score_weight[own] = near[own], 1
+        rows, columns = np.nonzero(own & (near > 0.3))
+        values[0, rows, columns] = dx[columns] / STRIDE
+        values[1, rows, columns] = dy[rows, 0] / STRIDE
+        values[2:, rows, columns] = np.log([[x2 - x1], [y2 - y1]]) - np.log(TYPICAL_SIDE)
+        box_weight[rows, columns] = near[rows, columns] / near[rows, columns].sum()
+    return maps

@@ -1,0 +1,219 @@
+"""Prepares the real photos: scenes with head boxes, single heads, and FairFace's faces.
+
+python -m recipes.photos DATA WORK
+"""
+
+import csv
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import cv2
+import numpy as np
+import typer
+
+from headwise.angles import Floats, angle_between, angles_to_rotation
+from headwise.boxes import (
+    HEAD_PER_FACE,
+    areas,
+    boxes_around,
+    centres,
+    face_to_head,
+    shares_inside,
+    sizes,
+)
+from headwise.crops import Pixels, crop_heads
+from recipes.packs import HEAD_CONTEXT, HEAD_SIDE, Example, Label, Pack, ensure_pack
+from recipes.peers import FsaNet, Opentrack, YuNet
+
+NO_BOXES = np.zeros((0, 4))
+HEAD_ASPECT = 0.86
+SMALLEST_TEACHABLE_HEAD = 18
+FACE_SIDE = 64
+
+
+def read_photo(path: Path) -> Pixels:
+    """A training photo, as RGB."""
+    return np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB))
+
+
+def is_held_out(name: str) -> bool:
+    """One name in twenty is kept for validation, the same ones on every machine."""
+    return zlib.crc32(name.encode()) % 20 == 0
+
+
+def _yolo_labels(photo: Path) -> tuple[Floats, Floats]:
+    """Classes, and boxes as shares of the picture's sides."""
+    before, _, after = str(photo.with_suffix(".txt")).rpartition("images")
+    rows = np.array(Path(f"{before}labels{after}").read_text().split(), float).reshape(-1, 5)
+    return rows[:, 0], boxes_around(rows[:, 1:3], rows[:, 3:])
+
+
+def _in_pixels(boxes: Floats, image: Pixels) -> Floats:
+    return boxes * np.tile(image.shape[1::-1], 2)
+
+
+def head_of_face(face: Floats, rotation: Floats) -> Floats:
+    """The head box of a face of known pose: the skull lies behind the face."""
+    size = HEAD_PER_FACE * sizes(face)
+    across = rotation[0, 2]
+    middle = centres(face_to_head(face)) - (0.16 * size * across, 0)
+    return boxes_around(middle, size * np.array([0.78 + 0.17 * abs(across), 1]))
+
+
+class SceneLabeller:
+    """Brings every photo set to one form.
+
+    A scene's label has `heads` (head boxes), `unsure` (regions that may hold unlabelled heads)
+    and `bare` (whether each head is free of a helmet).
+    """
+
+    def __init__(self, data: Path) -> None:
+        self.data, self.yunet, self.fsanet = data, YuNet(data), FsaNet(data)
+
+    def hard_hats(self) -> Iterator[Example]:
+        """Hard Hat Workers: one copy of each photo, its proportions restored."""
+        copies = defaultdict(list)
+        for path in sorted((self.data / "helmet-head-detection").glob("*/images/*.jpg")):
+            copies[path.name.split(".rf.")[0]].append(path)
+        for name, paths in copies.items():
+            # Turning a copy loosened its boxes; some copies were also made grey.
+            def damage(path: Path) -> float:
+                thumbnail = np.asarray(cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_8))
+                grey = np.ptp(thumbnail, axis=2).mean() < 2
+                return float(10 * grey + np.median([*areas(_yolo_labels(path)[1]), 0]))
+
+            path = min(paths, key=damage)
+            kinds, boxes = _yolo_labels(path)
+            sides = boxes[:, 2:] - boxes[:, :2]
+            if not len(boxes) or sides.min() <= 0:
+                continue
+            stretch = np.clip(HEAD_ASPECT / np.median(sides[:, 0] / sides[:, 1]), 0.75, 1.55)
+            image = np.asarray(cv2.resize(read_photo(path), None, fx=stretch, fy=1))
+            yield self._scene(image, name, _in_pixels(boxes, image), NO_BOXES, kinds == 0)
+
+    def masks(self) -> Iterator[Example]:
+        """Face Mask Detection: only faces are labelled, so all the rest is unsure."""
+        for path in sorted((self.data / "FaceMaskDetection/data/coco/images").glob("*/*.jpg")):
+            image = read_photo(path)
+            faces = _in_pixels(_yolo_labels(path)[1], image)
+            # These boxes start at the brow, lower than a face box does.
+            faces[:, 1] -= 0.1 * sizes(faces)
+            heads = self._heads_of(image, faces[areas(faces) > 16])
+            yield self._scene(image, path.name, heads, _in_pixels(np.array([[0, 0, 1, 1]]), image))
+
+    def coco(self) -> Iterator[Example]:
+        """COCO: heads where a face is found; the top of any other person is unsure."""
+        for path in sorted((self.data / "coco_yolo/coco/images").glob("*/*.jpg")):
+            image = read_photo(path)
+            kinds, boxes = _yolo_labels(path)
+            people = _in_pixels(boxes[kinds == 0], image)
+            faces = self.yunet.faces(image, 0.7)[0]
+            heads = self._heads_of(image, faces[(shares_inside(faces, people) > 0.7).any(axis=1)])
+            explained = np.zeros(len(people), bool)
+            for head, shares in zip(heads, shares_inside(heads, people), strict=True):
+                drop = np.abs(head[1] - people[:, 1]) / sizes(head)
+                explained[np.argmin(drop + 9 * (shares < 0.6))] |= drop.min() < 0.5
+            tops = people[~explained]
+            tops[:, 3] = np.minimum(tops[:, 3], tops[:, 1] + 1.2 * (tops[:, 2] - tops[:, 0]))
+            # COCO leaves crowds and the most distant people without boxes of their own.
+            if len(people) > 8:
+                tops = _in_pixels(np.array([[0, 0, 1, 1]]), image)
+            image, label = self._scene(image, path.name, heads, tops, trust=1.0)
+            yield image, {**label, "people": people}
+
+    def _heads_of(self, image: Pixels, faces: Floats) -> Floats:
+        heads = [head_of_face(face, self.fsanet.rotation(image, face)) for face in faces]
+        return np.reshape(heads, (-1, 4))
+
+    def _scene(
+        self,
+        image: Pixels,
+        name: str,
+        heads: Floats,
+        unsure: Floats,
+        bare: Floats | None = None,
+        trust: float = 0.8,
+    ) -> Example:
+        """Add the faces that the set left out: as heads if scored above `trust`, else as unsure."""
+        faces, scores = self.yunet.faces(image, 0.55)
+        missed = ~(shares_inside(faces, heads) > 0.3).any(axis=1)
+        added = self._heads_of(image, faces[missed & (scores > trust)])
+        return image, {
+            "heads": np.concatenate([heads, added]),
+            "unsure": np.concatenate([unsure, face_to_head(faces[missed & (scores <= trust)])]),
+            "bare": np.r_[np.ones(len(heads)) if bare is None else bare, np.ones(len(added))],
+            "held_out": is_held_out(name),
+        }
+
+
+def real_heads(data: Path, scenes: list[Pack]) -> Iterator[Example]:
+    """Each large enough head in the scenes, with a pose where the face teachers agree on one."""
+    yunet, fsanet, opentrack = YuNet(data), FsaNet(data), Opentrack(data)
+    for image, scene in (pack[i] for pack in scenes for i in range(len(pack))):
+        for head, bare in zip(np.reshape(scene["heads"], (-1, 4)), scene["bare"], strict=True):
+            size = float(sizes(head))
+            if size < SMALLEST_TEACHABLE_HEAD:
+                continue
+            side = 2 * HEAD_SIDE if size > 64 else HEAD_SIDE
+            crop = crop_heads(image, head[None], side=side, context=HEAD_CONTEXT)[0]
+            box = (head - np.tile(centres(head), 2)) * side / (size * HEAD_CONTEXT) + side / 2
+            label: Label = {"head": box * HEAD_SIDE / side, "size": size, "bare": bool(bare)}
+            faces, scores = yunet.faces(crop, 0.3)
+            scores = (
+                scores * (shares_inside(faces, box[None])[:, 0] > 0.7) * (sizes(faces) > side / 5)
+            )
+            label["face_score"] = scores.max(initial=0)
+            if label["face_score"] > 0.7:
+                face = faces[scores.argmax()]
+                label["face"] = face * HEAD_SIDE / side
+                first, second = opentrack.rotation(crop, face), fsanet.rotation(crop, face)
+                if size >= 30 and angle_between(first.T, second.T).max() < 18:
+                    label["rotation"] = first
+            crop = np.asarray(cv2.resize(crop, (HEAD_SIDE,) * 2, interpolation=cv2.INTER_AREA))
+            yield crop, {**label, "held_out": scene["held_out"]}
+
+
+def fair_faces(data: Path) -> Iterator[Example]:
+    """FairFace with its model-labelled poses; its `val/` part is held out."""
+    with (data / "fairface-poses.csv").open() as file:
+        for row in csv.DictReader(file):
+            if float(row["disagreement"]) > 18:
+                continue
+            image = read_photo(data / "EthnicityDetection/fair_face" / row["source"])
+            face = np.array([row[key] for key in ("x1", "y1", "x2", "y2")], float)
+            angles = (float(row[key]) for key in ("yaw", "pitch", "roll"))
+            label = {
+                "face": face * FACE_SIDE / len(image),
+                "rotation": angles_to_rotation(*angles),
+                "held_out": row["source"].startswith("val"),
+            }
+            yield np.asarray(cv2.resize(image, (FACE_SIDE,) * 2, None, 0, 0, cv2.INTER_AREA)), label
+
+
+def panoramas(data: Path) -> Iterator[Example]:
+    """Poly Haven's panoramas as scenes with nobody in them."""
+    for path in sorted((data / "assets/src/hdri").glob("*.hdr")):
+        light = np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED))[..., ::-1]
+        light = light / (4 * np.median(light))
+        image = (255 * (light / (1 + light)) ** (1 / 2.2)).astype(np.uint8)
+        yield image, {"heads": [], "unsure": [], "bare": [], "people": [], "held_out": False}
+
+
+def main(data: Path, work: Path) -> None:
+    """Prepare the real photos in DATA for training, into WORK."""
+    cv2.setNumThreads(1)
+    labeller = SceneLabeller(data)
+    ensure_pack(work / "faces", fair_faces(data))
+    scenes = [
+        ensure_pack(work / "everyday", chain(labeller.coco(), panoramas(data))),
+        ensure_pack(work / "workers", labeller.hard_hats()),
+        ensure_pack(work / "masked", labeller.masks()),
+    ]
+    ensure_pack(work / "real-heads", real_heads(data, scenes))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,1 @@
+"""Draws the VALID avatars in random poses, clothes and light."""

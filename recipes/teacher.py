@@ -1,0 +1,145 @@
+"""Labels the real heads that face models cannot: profiles, backs and blurs.
+
+python -m recipes.teacher DATA WORK
+
+DINOv2's features look much the same for a render and a photo, so a small network fitted to them
+on renders and real faces carries over to real backs of heads.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+import cv2
+import numpy as np
+import torch
+import typer
+from scipy.spatial.transform import Rotation
+from torch import Tensor, nn
+from torch.nn import functional
+
+from headwise.angles import Floats, angles_to_rotation, axes_to_angles
+from headwise.crops import Pixels, crop_heads
+from recipes import augment
+from recipes.loop import to_tensor, train
+from recipes.packs import Pack, write_json
+from recipes.peers import Opentrack
+from recipes.pose import pose_errors, pose_loss, start_facing_front
+from recipes.pose_batches import FULL_SIZE, PoseBatches, observe
+
+PATCHES = 7
+FEATURES = 384
+# Below this YuNet score there is no face to be seen; above the other there surely is one.
+FACELESS, FACED = 0.45, 0.7
+
+
+def render_offset(data: Path, work: Path) -> Floats:
+    """The turn from the avatars' idea of looking straight ahead to the face teachers'."""
+    opentrack, turns = Opentrack(data), []
+    for sprite, label in Pack(work / "rendered-heads").part(held_out=False)[::4]:
+        rotation = np.array(label["rotation"])
+        if rotation[2, 2] > 0.85:
+            picture = augment.over(sprite, np.full((*sprite.shape[:2], 3), 128, np.uint8))
+            turns.append(rotation.T @ opentrack.rotation(picture, np.array(label["face"])))
+    # Faces are symmetric, so only pitch can differ.
+    pitch = np.median(Rotation.from_matrix(turns).as_rotvec()[:, 0])
+    return np.asarray(Rotation.from_rotvec([pitch, 0, 0]).as_matrix())
+
+
+def describe(heads: Iterator[tuple[Pixels, Floats]], count: int, path: Path) -> Tensor:
+    """DINOv2's features (count, patches, features) for pictures and head boxes, kept at `path`."""
+    if not path.exists():
+        from transformers import AutoModel
+
+        model = AutoModel.from_pretrained("facebook/dinov2-small").eval().bfloat16()
+        mean, deviation = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[
+            ..., None, None
+        ]
+        features = torch.empty(count, PATCHES**2, FEATURES, dtype=torch.bfloat16)
+        for batch in features.split(32):
+            crops = [
+                crop_heads(picture, box[None], side=14 * PATCHES, context=1.45)[0]
+                for picture, box in islice(heads, len(batch))
+            ]
+            with torch.no_grad():
+                pixels = (to_tensor(np.stack(crops)) - mean) / deviation
+                batch[:] = model(pixels.bfloat16()).last_hidden_state[:, 1:]
+        torch.save(features, path.with_suffix(".draft"))
+        path.with_suffix(".draft").replace(path)
+    return torch.as_tensor(torch.load(path))
+
+
+def reader() -> nn.Sequential:
+    """From DINOv2's features to the pose network's outputs."""
+    last = nn.Linear(256, 8)
+    start_facing_front(last)
+    return nn.Sequential(
+        nn.Dropout1d(0.15),
+        nn.Linear(FEATURES, 32),
+        nn.GELU(),
+        nn.Flatten(),
+        nn.Dropout(0.15),
+        nn.Linear(32 * PATCHES**2, 256),
+        nn.LayerNorm(256),
+        nn.GELU(),
+        last,
+    )
+
+
+def main(data: Path, work: Path, renders: int = 14_000, steps: int = 3000, seed: int = 0) -> None:
+    """Write WORK/render-offset.json and WORK/taught.json."""
+    cv2.setNumThreads(1)
+    torch.set_num_threads(1)
+    torch.manual_seed(seed)
+    pack = Pack(work / "real-heads")
+    labels = pack.labels
+    heads = ((pack[i][0], np.array(label["head"])) for i, label in enumerate(labels))
+    real = describe(heads, len(pack), work / "real-features.pt")
+
+    if not (work / "render-offset.json").exists():
+        write_json(work / "render-offset.json", render_offset(data, work))
+    batches, rng = PoseBatches(work, taught=False), Random(seed)
+    seen = [observe(rng, batches.render(rng), rng.uniform(16, FULL_SIZE)) for _ in range(renders)]
+    rendered = describe((s[:2] for s in seen), renders, work / "rendered-features.pt")
+    rendered_truth = torch.tensor(np.array([s[2] for s in seen])).float()
+    real_truth = torch.tensor([label.get("rotation", np.eye(3).tolist()) for label in labels])
+    known = [i for i, label in enumerate(labels) if "rotation" in label and not label["held_out"]]
+    checks = [i for i, label in enumerate(labels) if "rotation" in label and label["held_out"]]
+    faceless = [i for i, s in enumerate(labels) if s["face_score"] < FACELESS and s["size"] > 28]
+    network = reader()
+
+    def loss(rng: Random) -> Tensor:
+        a, b = rng.choices(range(renders), k=128), rng.choices(known, k=48)
+        outputs = network(
+            torch.cat([rendered[a], real[b], real[rng.choices(faceless, k=16)]]).float()
+        )
+        truth = torch.cat([rendered_truth[a], real_truth[b]])
+        # Without this, every real head it meets faces the camera, and it learns that they all do.
+        toward_camera = functional.normalize(outputs[len(truth) :, :3].float())[:, 2]
+        fit = pose_loss(outputs[: len(truth)], truth, torch.ones(len(truth)))
+        return fit + 0.1 * functional.relu(toward_camera - 0.3).mean()
+
+    def validate() -> str:
+        error = pose_errors(network(real[checks].float()), real_truth[checks])[0]
+        return f"held-out real faces: mean error {error.mean():.1f}"
+
+    train(network, loss, validate, work / "teacher.pt", steps, seed, rate=0.002)
+    with torch.no_grad():
+        outputs = torch.cat([network(batch.float()) for batch in real.split(512)]).numpy()
+    rotations = angles_to_rotation(*axes_to_angles(outputs[:, :3], outputs[:, 3:6]))
+    taught = []
+    for i, (label, rotation, spread) in enumerate(
+        zip(labels, rotations, np.exp(outputs[:, 6]), strict=True)
+    ):
+        ahead, score = rotation[2, 2], label["face_score"]
+        contradicted = score > FACED and ahead < -0.2
+        # Its error is twice the face teachers', so it is used only where they are blind.
+        if "rotation" not in label and ahead < 0.6 and spread < 40 and not contradicted:
+            taught.append({"index": i, "rotation": rotation, "trust": 0.7})
+    write_json(work / "taught.json", taught)
+    print(f"labelled {len(taught)} of {len(labels)} real heads")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,43 @@
+"""The `headwise` command. Each subcommand imports its machinery only when it runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from headwise import __version__
+from headwise.cli import demo, run
+from headwise.cli.messages import complain
+from headwise.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(run.run)
+app.command()(demo.demo)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"headwise {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Which way heads point, in photos and video."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command. Exits with 1 if a file failed, and 2 if the request was refused."""
+    try:
+        app(arguments, prog_name="headwise")
+    except InputError as error:
+        complain(str(error))
+        sys.exit(2)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)

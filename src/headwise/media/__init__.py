@@ -1,0 +1,1 @@
+"""Reads photos and video into frames."""

@@ -1,0 +1,1 @@
+"""Writes results: tables, and annotated copies of the input."""

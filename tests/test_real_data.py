@@ -1,0 +1,41 @@
+"""Real, labelled pictures pin the signs and the accuracy. These need HEADWISE_DATA."""
+
+from collections import Counter
+
+import numpy as np
+from conftest import read_rows
+
+from headwise.angles import wrap
+
+
+def test_pointing04_at_tilt_0_with_no_boxes(estimator, data):
+    right = []
+    for row in read_rows(data / "pointing04/faces.csv"):
+        if row["pitch"] == "0":
+            heads = estimator.estimate(data / "pointing04" / row["source"])
+            right.append(len(heads) == 1 and abs(wrap(heads.yaw[0] - float(row["yaw"]))) <= 30)
+    assert len(right) == 390
+    assert np.mean(right) >= 0.9
+
+
+def test_looking_up_is_positive_pitch(estimator, data):
+    pitch = {"-60": [], "60": []}
+    for row in read_rows(data / "pointing04/faces.csv"):
+        if row["pitch"] in pitch and row["yaw"] == "0":
+            heads = estimator.estimate(data / "pointing04" / row["source"])
+            pitch[row["pitch"]].extend(heads.pitch)
+    assert np.median(pitch["-60"]) < -20 < 20 < np.median(pitch["60"])
+
+
+def test_londons_five_views_from_its_own_table(command, data):
+    table = data / "london/faces.csv"
+    assert command("run", "--boxes", table, "-o", "out.csv").status == 0
+    views = [round(float(row["yaw"]) / 45) for row in read_rows("out.csv")]
+    assert np.mean(np.equal(views, [int(row["yaw"]) // 45 for row in read_rows(table)])) > 0.98
+
+
+def test_two_people_turning_are_two_tracks(command, data):
+    assert command("run", data / "clips/two-turning.mp4", "-o", "out.csv").status == 0
+    rows = read_rows("out.csv")
+    assert {int(row["frame"]) for row in rows} == set(range(56))
+    assert Counter(row["track"] for row in rows) == {"1": 56, "2": 56}
