@@ -7,14 +7,14 @@ from typing import Literal
 import cv2
 import typer
 
-from benchmarks import finding, pose, speed
+from benchmarks import finding, papers, pose, speed
 from headwise import Estimator
 from headwise.finding.network import NetworkFinder
 
 
 def main(
     data: Path,
-    only: Literal["pose", "finding", "speed"] | None = None,
+    only: Literal["pose", "finding", "speed", "papers", "choices"] | None = None,
     peers: bool = True,
     model: Path | None = None,
     finder: Path | None = None,
@@ -25,8 +25,17 @@ def main(
     estimator = Estimator(threads=1, model=model, finder=chosen or "network")
     parts = {
         "pose": (partial(pose.on_aflw2000, peers=peers), pose.on_portraits),
-        "finding": (finding.on_portraits, finding.on_scut_head, finding.on_pets),
+        "finding": (
+            finding.on_portraits,
+            finding.on_empty_scenes,
+            finding.on_scut_head,
+            finding.on_pets,
+            finding.on_girl,
+            finding.on_clips,
+        ),
         "speed": (speed.beside_peers,),
+        "papers": (papers.speeds, papers.training_times),
+        "choices": (papers.choices,),
     }
     for name in [only] if only else parts:
         for measure in parts[name]:

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from benchmarks.sets import pets_walkers, portraits, scut_head
-from benchmarks.tables import Table
+from benchmarks.sets import empty_scenes, girl, pets_walkers, portraits, scut_head
 from headwise import Estimator
-from headwise.angles import Floats, rotation_to_angles, wrap
-from headwise.boxes import centres, overlaps
+from headwise.angles import Floats, wrap
+from headwise.boxes import centres, overlaps, sizes
+from headwise.evaluation.tables import Table
 
 
 def _match(allowed: NDArray[np.bool_], costs: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -31,12 +31,19 @@ def on_portraits(estimator: Estimator, data: Path) -> Iterator[Table]:
     ):
         outcomes = []
         for face in faces:
-            heads = estimator.estimate(face.image)
-            truth = rotation_to_angles(face.rotation)[0]
-            right = len(heads) and abs(wrap(heads.yaw[heads.size.argmax()] - truth)) <= 30
-            outcomes.append((len(heads) == 1, right))
+            heads = estimator.estimate(face.source)
+            right = len(heads) > 0 and abs(wrap(heads.yaw[heads.size.argmax()] - face.yaw)) <= 30
+            outcomes.append((len(heads) == 1, bool(right)))
         rows[name] = 100 * np.mean(outcomes, axis=0)
     yield Table("Portraits, no boxes given, %", ["exactly one head", "yaw within 30°"], rows)
+
+
+def on_empty_scenes(estimator: Estimator, data: Path) -> Iterator[Table]:
+    """Photos with no person in them, which the finder has not trained on."""
+    counts = [len(estimator.estimate(path)) for path in empty_scenes(data)]
+    row = [100 * float(np.mean(np.array(counts) > 0)), float(np.mean(counts))]
+    title = f"COCO photos with no people ({len(counts)})"
+    yield Table(title, ["with a head, %", "heads a photo"], {"headwise": row})
 
 
 def on_scut_head(estimator: Estimator, data: Path) -> Iterator[Table]:
@@ -53,6 +60,13 @@ def on_scut_head(estimator: Estimator, data: Path) -> Iterator[Table]:
 
 
 def on_pets(estimator: Estimator, data: Path) -> Iterator[Table]:
+    """The network finder and the silhouette finder."""
+    finders = {"network": estimator, "silhouette": Estimator(threads=1, finder="silhouette")}
+    columns = ["recall, %", "precision, %", "IDF1, %", "median yaw error", "reversed, %"]
+    yield Table("PETS 2009 S2L1", columns, {name: _pets(e, data) for name, e in finders.items()})
+
+
+def _pets(estimator: Estimator, data: Path) -> list[float]:
     """A head matches a body when its middle lies in the body's top part."""
     walkers = pets_walkers(data)
     together: Counter[tuple[int, int]] = Counter()
@@ -72,6 +86,37 @@ def on_pets(estimator: Estimator, data: Path) -> Iterator[Table]:
     counts[tuple(np.transpose(list(together)))] = list(together.values())
     same = counts[linear_sum_assignment(counts, maximize=True)].sum()
     row = [100 * matched / present, 100 * matched / found, 200 * same / (found + present)]
-    row += [float(np.median(errors)), 100 * float(np.mean(np.array(errors) > 90))]
-    columns = ["recall, %", "precision, %", "IDF1, %", "median yaw error", "reversed, %"]
-    yield Table("PETS 2009 S2L1", columns, {"headwise": row})
+    return [*row, float(np.median(errors)), 100 * float(np.mean(np.array(errors) > 90))]
+
+
+def on_girl(estimator: Estimator, data: Path) -> Iterator[Table]:
+    """The ellipse tracker and the network finder, by the head nearest to each given box."""
+    frames, boxes = girl(data)
+    rows = {}
+    for name, finder in (
+        ("network", estimator),
+        ("ellipse", Estimator(threads=1, finder="ellipse")),
+    ):
+        distances = [
+            np.linalg.norm(centres(frame.heads.boxes) - centres(box), axis=1).min(initial=np.inf)
+            for frame, box in zip(finder.follow(frames), boxes, strict=True)
+            if box.any()
+        ]
+        on_head = np.array(distances) < sizes(boxes[0]) / 3
+        rows[name] = [100 * on_head.mean(), float(np.median(distances))]
+    columns = ["within a third of a head, %", "median distance, pixels"]
+    yield Table(f"Birchfield's girl ({len(distances)} labelled frames)", columns, rows)
+
+
+def on_clips(estimator: Estimator, data: Path) -> Iterator[Table]:
+    """The clips have no labels, so the network finder's heads stand in for them."""
+    ellipse, rows = Estimator(threads=1, finder="ellipse"), {}
+    for path in sorted((data / "clips").glob("*.mp4")):
+        agree = [
+            overlaps(ours.heads.boxes, reference.heads.boxes).max(initial=0) >= 0.3
+            for ours, reference in zip(ellipse.track(path), estimator.track(path), strict=True)
+            if len(reference.heads)
+        ]
+        rows[path.stem] = [len(agree), 100 * float(np.mean(agree))]
+    columns = ["frames with a head", "ellipse on one of them, %"]
+    yield Table("Clips: the ellipse tracker against the network finder", columns, rows, decimals=0)

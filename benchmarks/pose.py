@@ -6,10 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.sets import Face, aflw2000, portraits
-from benchmarks.tables import Table
+from benchmarks.sets import aflw2000, boxed, portraits
 from headwise import Estimator
-from headwise.angles import Floats, angle_between, rotation_to_aflw, rotation_to_angles, wrap
+from headwise.angles import (
+    Floats,
+    angle_between,
+    angles_to_rotation,
+    rotation_to_aflw,
+    rotation_to_angles,
+    wrap,
+)
+from headwise.evaluation.tables import Table
+from headwise.training.examples import Example
 from recipes.peers import FsaNet, Opentrack
 
 SIZES = (8, 12, 16, 24, 32, None)
@@ -22,23 +30,29 @@ QUOTED = {
 }
 
 
-def _answers(estimator: Estimator, faces: list[Face]) -> tuple[Floats, Floats]:
+def _at_size(faces: list[Example], size: int | None) -> list[Example]:
+    return [face.at_size(size) for face in faces] if size else faces
+
+
+def _answers(estimator: Estimator, faces: list[Example]) -> tuple[Floats, Floats]:
     heads = [estimator.estimate(face.image, face.box[None], box_kind="face") for face in faces]
     return np.array([h.rotation[0] for h in heads]), np.array([h.spread[0] for h in heads])
 
 
-def _truth(faces: list[Face]) -> Floats:
-    return np.array([face.rotation for face in faces])
+def _truth(faces: list[Example]) -> Floats:
+    return angles_to_rotation(*np.nan_to_num([(f.yaw, f.pitch, f.roll) for f in faces]).T)
 
 
-def _facing_errors(rotations: Floats, faces: list[Face]) -> Floats:
+def _facing_errors(rotations: Floats, faces: list[Example]) -> Floats:
     return angle_between(rotations[..., 2], _truth(faces)[..., 2])
 
 
-def _peer_error(rotation: Callable[..., Floats], contexts: list[float], faces: list[Face]) -> float:
+def _peer_error(
+    rotation: Callable[..., Floats], contexts: list[float], faces: list[Example]
+) -> float:
     """The peer's mean error with the crop margin that suits it best on every eighth face."""
 
-    def error(some: list[Face], context: float) -> float:
+    def error(some: list[Example], context: float) -> float:
         rotations = np.array([rotation(face.image, face.box, context) for face in some])
         return float(_facing_errors(rotations, some).mean())
 
@@ -47,7 +61,7 @@ def _peer_error(rotation: Callable[..., Floats], contexts: list[float], faces: l
 
 def on_aflw2000(estimator: Estimator, data: Path, peers: bool) -> Iterator[Table]:
     """Facing error and the honesty of `spread`."""
-    full = list(aflw2000(data))
+    full = aflw2000(data)
     rivals: dict[str, tuple[Callable[..., Floats], list[float]]] = {}
     if peers:
         rivals["FSA-Net"] = (FsaNet(data).rotation, [1.0, 1.2, 1.4, 1.6])
@@ -55,7 +69,7 @@ def on_aflw2000(estimator: Estimator, data: Path, peers: bool) -> Iterator[Table
     errors: dict[str, list[float]] = {name: [] for name in ("headwise", *rivals)}
     held, typical = [], []
     for size in SIZES:
-        faces = [face.at_size(size) for face in full]
+        faces = _at_size(full, size)
         rotations, spread = _answers(estimator, faces)
         error = _facing_errors(rotations, faces)
         errors["headwise"].append(error.mean())
@@ -76,19 +90,18 @@ def on_aflw2000(estimator: Estimator, data: Path, peers: bool) -> Iterator[Table
 def on_portraits(estimator: Estimator, data: Path) -> Iterator[Table]:
     """London's five views, and yaw on Pointing'04."""
 
-    def yaws(full: list[Face]) -> Iterator[tuple[Floats, Floats]]:
-        full = [face for face in full if np.isfinite(face.box).all()]
+    def yaws(full: list[Example]) -> Iterator[tuple[Floats, Floats]]:
         for size in SIZES:
-            rotations, _ = _answers(estimator, [face.at_size(size) for face in full])
+            rotations, _ = _answers(estimator, _at_size(full, size))
             yield rotation_to_angles(rotations)[0], rotation_to_angles(_truth(full))[0]
 
     london = [
         100 * np.mean(np.rint(yaw / 45).clip(-2, 2) == np.rint(truth / 45))
-        for yaw, truth in yaws(list(portraits(data / "london")))
+        for yaw, truth in yaws(boxed(portraits(data / "london")))
     ]
     pointing = [
         abs(wrap(yaw - truth)).mean()
-        for yaw, truth in yaws(list(portraits(data / "pointing04", 30)))
+        for yaw, truth in yaws(boxed(portraits(data / "pointing04", 30)))
     ]
     rows = {"London: right view of five, %": london, "Pointing'04: yaw error, degrees": pointing}
     yield Table("Portraits, given the face box", COLUMNS, rows)

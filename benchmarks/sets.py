@@ -1,65 +1,58 @@
 """The test sets. None of them is ever trained on."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree import ElementTree
 
-import cv2
 import numpy as np
-from scipy.io import loadmat
 
-from headwise.angles import Floats, aflw_to_rotation, angles_to_rotation
-from headwise.boxes import HEAD_PER_FACE, sizes
+from headwise.angles import Floats
 from headwise.crops import Pixels
+from headwise.heads import Frame
 from headwise.media.photos import read_photo
-from headwise.tables import Row, read_table
+from headwise.tables import read_table
+from headwise.training.examples import Example
+from headwise.training.labels import Label, read_labels
+from headwise.training.loading import Selection, choose, whole_pictures
 
 CORNERS = ("x1", "y1", "x2", "y2")
 
 
-class Face(NamedTuple):
-    """A picture, a face box in it, and the true pose."""
-
-    image: Pixels
-    box: Floats
-    rotation: Floats
-
-    def at_size(self, size: int | None) -> "Face":
-        """The whole picture shrunk until the head is `size` pixels; None leaves it as it is."""
-        if size is None:
-            return self
-        before = np.array(self.image.shape[1::-1])
-        after = np.rint(before * size / (HEAD_PER_FACE * sizes(self.box))).astype(int)
-        image = np.asarray(cv2.resize(self.image, after.tolist(), interpolation=cv2.INTER_AREA))
-        return Face(image, self.box * np.tile(after / before, 2), self.rotation)
-
-
-def box_of(row: Row) -> Floats:
-    """A row's box."""
-    return np.array([row.number(corner) for corner in CORNERS])
-
-
-def aflw2000(data: Path) -> Iterator[Face]:
+def aflw2000(data: Path) -> list[Example]:
     """The 1,969 pictures with all angles within 99 degrees."""
-    for path in sorted((data / "NTI-face-pose-statment/DataSet").glob("*.mat")):
-        label = loadmat(path, variable_names=["Pose_Para", "pt3d_68"])
-        angles = np.degrees(label["Pose_Para"][0, :3])
-        if abs(angles).max() <= 99:
-            points = label["pt3d_68"][:2]
-            box = np.r_[points.min(axis=1), points.max(axis=1)].astype(float)
-            box[1] -= (box[3] - box[1]) / 5
-            yield Face(read_photo(path.with_suffix(".jpg")), box, aflw_to_rotation(angles))
+    return list(whole_pictures(read_labels(data / "NTI-face-pose-statment/DataSet")))
 
 
-def portraits(folder: Path, most_tilt: float = 90) -> Iterator[Face]:
-    """London or Pointing'04, from its `faces.csv`; the box is NaN where the table has none."""
-    for row in read_table(folder / "faces.csv", ("source", "yaw", "pitch")):
-        if abs(row.number("pitch")) <= most_tilt:
-            box = box_of(row) if row.text("x1") else np.full(4, np.nan)
-            rotation = angles_to_rotation(row.number("yaw"), row.number("pitch"), 0)
-            yield Face(read_photo(folder / row.text("source")), box, rotation)
+def portraits(folder: Path, most_tilt: float = 90) -> list[Label]:
+    """London or Pointing'04, from its `faces.csv`."""
+    return choose(read_labels(folder / "faces.csv"), Selection(max_tilt=most_tilt))
+
+
+def boxed(labels: list[Label]) -> list[Example]:
+    """The pictures that have a face box."""
+    return list(whole_pictures([label for label in labels if label.box is not None]))
+
+
+def girl(data: Path) -> tuple[list[Frame], Floats]:
+    """Birchfield's sequence, with a box for each frame; an empty one where there is none."""
+    folder = data / "Verfolgung/sequences/girl"
+    paths = sorted((folder / "imgs").glob("img*.png"))
+    boxes = np.loadtxt(folder / "girl_gt.txt", delimiter=",")
+    boxes[:, 2:] += boxes[:, :2]
+    return [Frame(i, i / 30, read_photo(path)) for i, path in enumerate(paths)], boxes
+
+
+def empty_scenes(data: Path) -> Iterator[Path]:
+    """COCO-MINI's photos that have no person labelled."""
+    for part in ("train2017", "val2017"):
+        labels = json.loads((data / f"COCO-MINI/annotations/instances_{part}.json").read_text())
+        peopled = {
+            label["image_id"] for label in labels["annotations"] if label["category_id"] == 1
+        }
+        names = [image["file_name"] for image in labels["images"] if image["id"] not in peopled]
+        yield from (data / "COCO-MINI" / part / name for name in sorted(names))
 
 
 def scut_head(data: Path, part: str) -> Iterator[tuple[Pixels, Floats]]:
@@ -78,5 +71,7 @@ def pets_walkers(data: Path) -> dict[int, Floats]:
     frames = defaultdict(list)
     for row in read_table(data / "pets-walking.csv", ("frame", "person", *CORNERS)):
         yaw = row.number("walking_yaw") if row.text("walking_yaw") else np.nan
-        frames[int(row.number("frame"))].append([*box_of(row), row.number("person"), yaw])
+        frames[int(row.number("frame"))].append(
+            [*map(row.number, CORNERS), row.number("person"), yaw]
+        )
     return {frame: np.array(rows) for frame, rows in frames.items()}

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.tables import Table
 from headwise import Estimator
 from headwise.angles import Floats
 from headwise.boxes import boxes_around
+from headwise.evaluation.tables import Table
 from headwise.media.videos import read_video
 from recipes.peers import FsaNet, YuNet
 

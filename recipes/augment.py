@@ -7,6 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
+from headwise import crops
 from headwise.angles import Floats
 from headwise.boxes import boxes_around, centres
 from headwise.crops import Pixels, halve
@@ -46,10 +47,10 @@ def move_heads(boxes: Floats, matrix: Floats) -> Floats:
 
 
 def resize(image: Pixels, width: int, height: int) -> Pixels:
-    """Resize, averaging where it shrinks."""
+    """As `crops.resize`, but halving first, which is faster."""
     while image.shape[1] >= 2 * width and not (image.shape[0] % 2 or image.shape[1] % 2):
         image = halve(image)
-    return np.asarray(cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))
+    return crops.resize(image, width, height)
 
 
 def over(sprite: Pixels, background: Pixels) -> Pixels:

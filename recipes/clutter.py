@@ -20,7 +20,7 @@ def scatter_shapes(rng: Random, picture: Pixels, keep_clear: Floats) -> None:
         if intersections(boxes_around(middle, np.full(2, 3 * size))[None], keep_clear).any():
             continue
         shade = rng.uniform(60, 255)
-        colour = rng.choice(
+        colour: list[float] = rng.choice(
             [
                 [rng.randrange(50)] * 3,
                 [shade, 0.75 * shade, 0.6 * shade],

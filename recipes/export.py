@@ -18,11 +18,15 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 from torch.nn.utils import parametrize
 
+from headwise.boxes import overlaps, shares_inside
 from headwise.crops import Pixels
+from headwise.evaluation.tables import Table
+from headwise.finding.network import NetworkFinder
 from headwise.runtime import open_network
 from recipes.finder_batches import FinderBatches
 from recipes.loop import load, to_tensor
 from recipes.networks import FinderNetwork, PoseNetwork
+from recipes.packs import Pack
 from recipes.pose import COVERAGE, pose_errors
 from recipes.pose_batches import PoseBatches
 
@@ -121,9 +125,34 @@ def export_finder(work: Path, path: Path) -> None:
     export(network, pictures, "heads", {0: "pictures", 2: "height", 3: "width"}, path)
 
 
+def threshold_table(work: Path, path: Path) -> Table:
+    """The finder's figures on the held-out scenes, at each least score."""
+    finder, thresholds = NetworkFinder(path=path), np.arange(0.3, 0.66, 0.05)
+    found, present = [], 0
+    for name in ("workers", "everyday"):
+        for image, label in Pack(work / name).part(held_out=True):
+            heads, unsure = (np.reshape(label[key], (-1, 4)) for key in ("heads", "unsure"))
+            boxes, scores = finder.find(image, thresholds[0])
+            right = overlaps(boxes, heads).max(axis=1, initial=0) >= 0.3
+            judged = right | ~(shares_inside(boxes, unsure) > 0.3).any(axis=1)
+            found.append(np.c_[scores, right][judged])
+            present += len(heads)
+    scores, right = np.concatenate(found).T
+    rows = {}
+    for threshold in thresholds:
+        kept = right[scores > threshold]
+        totals = np.array([present, len(kept), (present + len(kept)) / 2])
+        rows[f"{threshold:.2f}"] = 100 * kept.sum() / totals
+    return Table("Held-out scenes, %", ["recall", "precision", "F1"], rows)
+
+
 def main(work: Path, network: Literal["pose", "finder"], path: Path) -> None:
     """Export the NETWORK trained in WORK to PATH."""
-    (export_pose if network == "pose" else export_finder)(work, path)
+    if network == "pose":
+        export_pose(work, path)
+    else:
+        export_finder(work, path)
+        print(threshold_table(work, path))
 
 
 if __name__ == "__main__":

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from headwise.angles import Floats
-from headwise.boxes import centres, sizes
+from headwise.boxes import centres, sizes, skull_of_face
 from headwise.crops import Pixels, halve
 from headwise.finding.network import LARGEST_HEAD, STRIDE, TYPICAL_SIDE
 from recipes import augment, clutter
 from recipes.packs import Example, Label, Pack
-from recipes.photos import NO_BOXES, head_of_face
+from recipes.photos import NO_BOXES
 
 SIDE = 160
 CELLS = SIDE // STRIDE
@@ -40,7 +40,11 @@ class Scene:
         if x2 <= x1 or y2 <= y1:
             return
         sprite = augment.resize(sprite, width, height)[y1 - top : y2 - top, x1 - left : x2 - left]
+        head = head + (left, top, left, top)
+        u1, v1, u2, v2 = head.clip(0).astype(int).tolist()
+        before = self.picture[v1:v2, u1:u2].astype(int)
         self.picture[y1:y2, x1:x2] = augment.over(sprite, self.picture[y1:y2, x1:x2])
+        visible = abs(self.picture[v1:v2, u1:u2] - before).sum() > 14 * before.size
         middles = centres(self.heads).astype(int) - (x1, y1)
         seen = np.array(
             [
@@ -49,7 +53,12 @@ class Scene:
             ],
             bool,
         )
-        self.heads = np.vstack([self.heads[seen], head + (left, top, left, top)])
+        self.heads = self.heads[seen]
+        # Asking for a head that cannot be told from its background teaches the finder to guess.
+        if visible:
+            self.heads = np.vstack([self.heads, head])
+        else:
+            self.unsure = np.vstack([self.unsure, head])
 
 
 class FinderBatches:
@@ -143,7 +152,7 @@ class FinderBatches:
             scene.paste(sprite, np.array(label["head"]), size, x, y)
         else:
             face, label = rng.choice(self.faces)
-            head = head_of_face(np.array(label["face"]), np.array(label["rotation"]))
+            head = skull_of_face(np.array(label["face"]), np.array(label["rotation"])[:, 2])
             scene.paste(augment.feathered(rng, face), head, size, x, y)
 
 

@@ -16,13 +16,13 @@ import typer
 
 from headwise.angles import Floats, angle_between, angles_to_rotation
 from headwise.boxes import (
-    HEAD_PER_FACE,
     areas,
     boxes_around,
     centres,
     face_to_head,
     shares_inside,
     sizes,
+    skull_of_face,
 )
 from headwise.crops import Pixels, crop_heads
 from recipes.packs import HEAD_CONTEXT, HEAD_SIDE, Example, Label, Pack, ensure_pack
@@ -55,14 +55,6 @@ def _in_pixels(boxes: Floats, image: Pixels) -> Floats:
     return boxes * np.tile(image.shape[1::-1], 2)
 
 
-def head_of_face(face: Floats, rotation: Floats) -> Floats:
-    """The head box of a face of known pose: the skull lies behind the face."""
-    size = HEAD_PER_FACE * sizes(face)
-    across = rotation[0, 2]
-    middle = centres(face_to_head(face)) - (0.16 * size * across, 0)
-    return boxes_around(middle, size * np.array([0.78 + 0.17 * abs(across), 1]))
-
-
 class SceneLabeller:
     """Brings every photo set to one form.
 
@@ -91,7 +83,7 @@ class SceneLabeller:
             if not len(boxes) or sides.min() <= 0:
                 continue
             stretch = np.clip(HEAD_ASPECT / np.median(sides[:, 0] / sides[:, 1]), 0.75, 1.55)
-            image = np.asarray(cv2.resize(read_photo(path), None, fx=stretch, fy=1))
+            image = np.asarray(cv2.resize(read_photo(path), None, fx=stretch, fy=1), np.uint8)
             yield self._scene(image, name, _in_pixels(boxes, image), NO_BOXES, kinds == 0)
 
     def masks(self) -> Iterator[Example]:
@@ -125,7 +117,7 @@ class SceneLabeller:
             yield image, {**label, "people": people}
 
     def _heads_of(self, image: Pixels, faces: Floats) -> Floats:
-        heads = [head_of_face(face, self.fsanet.rotation(image, face)) for face in faces]
+        heads = [skull_of_face(face, self.fsanet.rotation(image, face)[:, 2]) for face in faces]
         return np.reshape(heads, (-1, 4))
 
     def _scene(

@@ -82,7 +82,8 @@ class PoseBatches:
         crops, rotations, trusts = [], [], []
         for make in rng.choices(makers, (45, 33, 12, 9, 1), k=count):
             head = make(rng)
-            size = FULL_SIZE if rng.random() < 0.25 else augment.log_uniform(rng, 7, FULL_SIZE)
+            # The smallest heads are the hardest, so they come most often.
+            size = FULL_SIZE if rng.random() < 0.22 else 7 * (FULL_SIZE / 7) ** rng.random() ** 1.4
             picture, box, rotation = observe(rng, head, size)
             crops.append(crop_heads(picture, box[None], side=CROP_SIDE, context=CROP_CONTEXT)[0])
             rotations.append(rotation)

@@ -1,6 +1,6 @@
-"""Renders the demo's picture, and a table of its true boxes and angles.
+"""Renders the demo's picture with its true boxes and angles, and the picture of the conventions.
 
-python -m recipes.sample DATA WORK src/headwise/samples/hall.jpg
+python -m recipes.sample DATA WORK
 """
 
 from pathlib import Path
@@ -8,17 +8,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 import typer
+from numpy.random import Generator
 from PIL import Image
 
 from headwise.angles import angles_to_rotation, rotation_to_angles
 from headwise.boxes import centres
+from headwise.cli.demo import SAMPLE
 from headwise.crops import Pixels
+from headwise.output.sheets import sheet
 from recipes import augment
-from recipes.photos import is_held_out
 from recipes.rendering.meshes import load_avatar
 from recipes.rendering.postures import bone_matrices, random_posture
 from recipes.rendering.studio import Shot, Studio
-from recipes.rendering.wardrobe import random_looks
+from recipes.rendering.wardrobe import ROOM_LIGHT, plain_looks
 from recipes.renders import unpack_avatars
 
 WIDTH, HEIGHT, HORIZON = 960, 480, 150
@@ -33,14 +35,7 @@ PEOPLE = [
     (700, 14, -45, (-15, 0, 0)),
     (520, 11, 45, (10, 0, 0)),
 ]
-LIGHT = {
-    "up": (0, 1, 0),
-    "sky": (0.85, 0.85, 0.9),
-    "ground": (0.4, 0.37, 0.33),
-    "light_from": [(-0.45, 0.55, 0.7), (0.8, 0.3, 0.5)],
-    "light_colour": [(0.6, 0.57, 0.5), (0.2, 0.2, 0.22)],
-    "gloss": 0.015,
-}
+OWN_CLOTHES = {"shirt": (0, 0, 0, 0), "trousers": (0, 0, 0, 0), "sleeve": 1}
 
 
 def _hall() -> Pixels:
@@ -54,23 +49,51 @@ def _hall() -> Pixels:
     return augment.resize(picture, WIDTH, HEIGHT)
 
 
-def main(data: Path, work: Path, path: Path, seed: int = 0) -> None:
-    """Write PATH and its table, with avatars that the networks never train on."""
-    rng, studio, picture = np.random.default_rng(seed), Studio(data), _hall()
-    avatars = [a for a in unpack_avatars(data, work) if is_held_out(a.stem.rpartition("_")[0])]
+def _conventions(rng: Generator, studio: Studio, path: Path) -> None:
+    avatar, steps = studio.avatar, (-135, -90, -45, 0, 45, 90, 135, 180)
+    settings = plain_looks(rng, avatar.skin) | ROOM_LIGHT
+    turns = random_posture(rng, seated=False, resting=True) | {"Spine1": np.eye(3)}
+
+    def head(yaw: float = 0, pitch: float = 0, roll: float = 0) -> Pixels:
+        turns["Neck"] = turns["Head"] = angles_to_rotation(0, pitch / 2, roll / 2)
+        shot = Shot(angles_to_rotation(yaw, 0, 0), 9, (-0.75, -0.65, 0.75, 0.85), 64)
+        sprite, _ = studio.draw(
+            bone_matrices(turns, avatar.pivots), studio.own_hair, settings, shot
+        )
+        return augment.over(sprite, np.full((96, 96, 3), 235, np.uint8))
+
+    blank = np.full((1, 1), 255, np.uint8)
+    rows = {
+        "yaw": [head(yaw=step) for step in steps],
+        "pitch": [head(pitch=step) if abs(step) <= 45 else blank for step in steps],
+        "roll": [head(roll=step) if abs(step) <= 45 else blank for step in steps],
+    }
+    Image.fromarray(sheet([f"{step:+d}" for step in steps], rows)).save(path)
+
+
+def main(data: Path, work: Path, seed: int = 3) -> None:
+    """Write both pictures into the checkout."""
+    rng, studio = np.random.default_rng(seed), Studio(data)
+    avatars = [a for a in unpack_avatars(data, work) if a.stem.endswith(("_Busi", "_Casual"))]
+    _demo(rng, studio, avatars, SAMPLE)
+    _conventions(rng, studio, Path(__file__).parent.parent / "docs/images/conventions.png")
+
+
+def _demo(rng: Generator, studio: Studio, avatars: list[Path], path: Path) -> None:
+    picture = _hall()
     cast = rng.permutation(len(avatars))
-    lines = []
+    lines: list[str] = []
     for number, (x, size, body, head) in reversed(list(enumerate(PEOPLE))):
-        avatar = load_avatar(avatars[cast[number % len(cast)]])
+        avatar = load_avatar(avatars[cast[number]])
         studio.admit(avatar)
-        turns = random_posture(rng, seated=False)
+        turns = random_posture(rng, seated=False, resting=True)
         turns["Spine1"] = np.eye(3)
         turns["Neck"] = turns["Head"] = angles_to_rotation(*np.divide(head, 2))
-        looks = random_looks(rng, avatar.skin, may_be_bald=False)
-        looks |= {"photo_gain": (0, 0, 0), "pattern": 0, "mask": (0, 0, 0, 0), "glasses": 0}
-        worn = studio.own_hair or [studio.wigs[rng.integers(len(studio.wigs))]]
+        looks = plain_looks(rng, avatar.skin) | OWN_CLOTHES
         shot = Shot(angles_to_rotation(body, 0, 0), 9, (-3, -1, 3, 9), size)
-        sprite, label = studio.draw(bone_matrices(turns, avatar.pivots), worn, looks | LIGHT, shot)
+        sprite, label = studio.draw(
+            bone_matrices(turns, avatar.pivots), studio.own_hair, looks | ROOM_LIGHT, shot
+        )
         shift = np.rint((x, HORIZON - 0.35 * size) - centres(label["head"]))
         placed = cv2.warpAffine(sprite, np.c_[np.eye(2), shift], (WIDTH, HEIGHT))
         picture = augment.over(np.asarray(placed), picture)

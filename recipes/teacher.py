@@ -57,7 +57,7 @@ def describe(heads: Iterator[tuple[Pixels, Floats]], count: int, path: Path) -> 
             ..., None, None
         ]
         features = torch.empty(count, PATCHES**2, FEATURES, dtype=torch.bfloat16)
-        for batch in features.split(32):
+        for batch in torch.split(features, 32):
             crops = [
                 crop_heads(picture, box[None], side=14 * PATCHES, context=1.45)[0]
                 for picture, box in islice(heads, len(batch))
@@ -126,7 +126,7 @@ def main(data: Path, work: Path, renders: int = 14_000, steps: int = 3000, seed:
 
     train(network, loss, validate, work / "teacher.pt", steps, seed, rate=0.002)
     with torch.no_grad():
-        outputs = torch.cat([network(batch.float()) for batch in real.split(512)]).numpy()
+        outputs = torch.cat([network(batch.float()) for batch in torch.split(real, 512)]).numpy()
     rotations = angles_to_rotation(*axes_to_angles(outputs[:, :3], outputs[:, 3:6]))
     taught = []
     for i, (label, rotation, spread) in enumerate(

@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 import os
 import signal
 from fractions import Fraction
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import av
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -89,3 +91,33 @@ def quadrants():
     """A picture that looks different in each of the eight orientations."""
     colours = np.array([[(220, 40, 40), (40, 200, 40)], [(40, 40, 220), (230, 230, 230)]], np.uint8)
     return colours.repeat(32, axis=0).repeat(48, axis=1)
+
+
+YAWS = (-90, -45, 0, 45, 90)
+
+
+def cartoon(yaw, pitch=0, person=0):
+    """A drawn head that fills the box 12, 8, 68, 72 of its picture."""
+    rng = np.random.default_rng(person)
+    image = np.full((80, 80, 3), rng.integers(150, 220), np.uint8)
+    hair, skin = rng.integers(20, 70, 3).tolist(), (rng.uniform(0.7, 1) * np.array([240, 190, 160]))
+    cv2.ellipse(image, (40, 40), (28, 32), 0, 0, 360, hair, -1)
+    x, y = round(40 + yaw / 6), round(46 - pitch / 3)
+    cv2.ellipse(image, (x, y), (round(22 - abs(yaw) / 9), 22), 0, 0, 360, skin.tolist(), -1)
+    for side in (-8, 8):
+        cv2.circle(image, (round(x + yaw / 12 + side), y - 6), 3, hair, -1)
+    noise = np.random.default_rng([person, yaw + 360, pitch + 90]).normal(0, 3, image.shape)
+    return (image + noise).clip(0, 255).astype(np.uint8)
+
+
+@pytest.fixture(scope="session")
+def manifest(tmp_path_factory):
+    """Eight cartoon people at five yaws and three pitches."""
+    folder = tmp_path_factory.mktemp("cartoons")
+    lines = ["source,yaw,pitch,x1,y1,x2,y2,person,lighting"]
+    for person, yaw, pitch in itertools.product(range(8), YAWS, (-30, 0, 30)):
+        name = f"{person}_{yaw}_{pitch}.png"
+        Image.fromarray(cartoon(yaw, pitch, person)).save(folder / name)
+        lines.append(f"{name},{yaw},{pitch},12,8,68,72,p{person},{'=dim' if pitch > 0 else 'room'}")
+    (folder / "manifest.csv").write_text("\n".join(lines))
+    return folder / "manifest.csv"

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 from conftest import read_rows
 
+import headwise
 from headwise.angles import wrap
 
 
@@ -39,3 +40,18 @@ def test_two_people_turning_are_two_tracks(command, data):
     rows = read_rows("out.csv")
     assert {int(row["frame"]) for row in rows} == set(range(56))
     assert Counter(row["track"] for row in rows) == {"1": 56, "2": 56}
+
+
+def test_a_model_from_face_boxes_reads_the_finders_head_boxes(data):
+    model = headwise.train(data / "london/faces.csv", "gabor-robust")
+    estimator, rows = headwise.Estimator(model=model), read_rows(data / "london/faces.csv")[::7]
+    heads = [estimator.estimate(data / "london" / row["source"]) for row in rows]
+    right = [h.yaw[:1].tolist() == [float(r["yaw"])] for h, r in zip(heads, rows, strict=True)]
+    assert np.mean(right) > 0.85
+
+
+def test_training_straight_from_a_pointing04_folder(command, data):
+    arguments = ["--method", "hybrid", "--max-tilt", 0, "-o", "model"]
+    assert "13 poses" in command("train", data / "pointing04", *arguments).err
+    out = command("evaluate", data / "london/faces.csv", "--model", "model").out
+    assert float(out.splitlines()[4].split("|")[3]) < 25

@@ -30,8 +30,18 @@ BONES = list(PARENTS)
 HEAD, SPINE = BONES.index("Head"), BONES.index("Spine1")
 CHIN = -0.118
 # Only MakeHuman's bundled styles are CC0.
-WIGS = ("afro01", "bob01", "bob02", "Braid01", "long01", "ponytail01")
-WIGS += ("short01", "short02", "short03", "short04")
+WIGS = (
+    "afro01",
+    "bob01",
+    "bob02",
+    "Braid01",
+    "long01",
+    "ponytail01",
+    "short01",
+    "short02",
+    "short03",
+    "short04",
+)
 
 
 @dataclass

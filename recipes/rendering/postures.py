@@ -7,8 +7,8 @@ from headwise.angles import Floats, angles_to_rotation
 from recipes.rendering.meshes import BONES, PARENTS
 
 
-def random_posture(rng: Generator, seated: bool) -> dict[str, Floats]:
-    """Each bone's turn against its parent, starting from a T pose."""
+def random_posture(rng: Generator, seated: bool, resting: bool = False) -> dict[str, Floats]:
+    """Each bone's turn against its parent, from a T pose. `resting` keeps the arms down."""
     yaw, pitch, roll = np.clip(rng.normal((0, -2, 0), (28, 20, 9)), (-75, -55, -35), (75, 55, 35))
     neck = angles_to_rotation(0.4 * yaw, 0.45 * pitch, 0.5 * roll)
     stride = rng.normal(0, 16)
@@ -20,9 +20,9 @@ def random_posture(rng: Generator, seated: bool) -> dict[str, Floats]:
         "Head": neck.T @ angles_to_rotation(yaw, pitch - 0.6 * lean, roll),
     }
     for side, sign in (("Left", 1), ("Right", -1)):
-        busy = seated or rng.random() < 0.3
+        busy = not resting and (seated or rng.random() < 0.3)
         swing = rng.uniform(0, 70) if busy else -sign * stride
-        drop = rng.uniform(-60, 60) if rng.random() < 0.05 else rng.uniform(66, 82)
+        drop = rng.uniform(-60, 60) if rng.random() < 0.05 and not resting else rng.uniform(66, 82)
         bend = rng.uniform(40, 140) if busy else rng.uniform(5, 35)
         lowered = angles_to_rotation(0, 0, sign * drop)
         turns[f"{side}Arm"] = angles_to_rotation(0, swing, 0) @ lowered

@@ -111,7 +111,7 @@ class Studio:
         width, height = round((right - left) * zoom), round((bottom - top) * zoom)
         near, far = max(shot.distance - 2, 0.1), shot.distance + 2
         # Row 0 of the canvas is read first, so the picture's top is drawn at OpenGL's bottom.
-        lens = [
+        lens: list[list[float]] = [
             [2 / (right - left), 0, (right + left) / (right - left), 0],
             [0, -2 / (bottom - top), (bottom + top) / (bottom - top), 0],
             [0, 0, (near + far) / (near - far), 2 * near * far / (near - far)],

@@ -23,6 +23,14 @@ HAIR_COLOURS = np.array(
     ]
 )
 HAIR_SHARES = np.array([20, 20, 18, 14, 9, 8, 3, 5, 3]) / 100
+ROOM_LIGHT: Settings = {
+    "up": (0, 1, 0),
+    "sky": (0.85, 0.85, 0.9),
+    "ground": (0.4, 0.37, 0.33),
+    "light_from": [(-0.45, 0.55, 0.7), (0.8, 0.3, 0.5)],
+    "light_colour": [(0.6, 0.57, 0.5), (0.2, 0.2, 0.22)],
+    "gloss": 0.015,
+}
 
 
 def _dye(rng: Generator) -> Floats:
@@ -48,6 +56,12 @@ def random_looks(rng: Generator, skin: Floats, may_be_bald: bool) -> Settings:
         "sleeve": rng.choice([0.3, 0.62, 0.62]),
         "glasses": rng.choice([0.0, 1.0, 2.0], p=[0.83, 0.12, 0.05]),
     }
+
+
+def plain_looks(rng: Generator, skin: Floats) -> Settings:
+    """Random colours, with the avatar's own face and nothing over it."""
+    plain = {"photo_gain": (0, 0, 0), "pattern": 0, "mask": (0, 0, 0, 0), "glasses": 0}
+    return random_looks(rng, skin, may_be_bald=False) | plain
 
 
 def random_light(rng: Generator, up: Floats) -> Settings:

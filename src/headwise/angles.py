@@ -101,6 +101,15 @@ def angle_between(a: Floats, b: Floats) -> Floats:
     )
 
 
+def facing_error(yaw: Floats, pitch: Floats, true_yaw: Floats, true_pitch: Floats) -> Floats:
+    """The angle between two facing directions; in yaw alone where either pitch is unknown."""
+    unknown = np.isnan(pitch + true_pitch)
+    return angle_between(
+        angles_to_facing(yaw, np.where(unknown, 0, pitch)),
+        angles_to_facing(true_yaw, np.where(unknown, 0, true_pitch)),
+    )
+
+
 def yaw_to_direction(yaw: Floats) -> NDArray[np.str_]:
     """The nearest of eight direction words; empty where yaw is NaN.
 

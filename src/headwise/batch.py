@@ -65,7 +65,10 @@ def _with_heads(
     boxes: BoxSource | None = given if file or crops else None
     if not is_video(source):
         photo = next(frames)
-        heads = estimator.estimate(photo.image, boxes(photo) if boxes else None, box_kind=kind)
+        try:
+            heads = estimator.estimate(photo.image, boxes(photo) if boxes else None, box_kind=kind)
+        except InputError as error:
+            raise UnreadableError(f"{source}: {error}") from error
         yield replace(photo, heads=heads)
         return
     for frame in estimator.follow(frames, boxes, box_kind=kind):

@@ -9,9 +9,12 @@ from headwise.angles import Floats
 from headwise.errors import InputError
 
 BoxKind = Literal["head", "face"]
+BOX_KINDS: tuple[BoxKind, ...] = ("head", "face")
 
 HEAD_PER_FACE = 1.25
 FARTHEST = 1e6
+# In profile, the middle of the head is this many head sizes behind the middle of the face.
+_SKULL_LAG = 0.16
 
 # The chin stays where it is, and the box grows round the hair.
 _GROWTH = np.array([[1, 0, -1, 0], [0, 2, 0, 0], [-1, 0, 1, 0], [0, -2, 0, 0]]) / 2
@@ -71,6 +74,26 @@ def face_to_head(boxes: Floats) -> Floats:
     [5.0, 10.0, 55.0, 60.0]
     """
     return boxes @ _FACE_TO_HEAD
+
+
+def as_heads(boxes: Floats, kind: BoxKind) -> Floats:
+    """Head boxes from boxes of either kind."""
+    return face_to_head(boxes) if kind == "face" else boxes
+
+
+def skull_of_face(face: Floats, facing: Floats) -> Floats:
+    """The head box for a face box of known facing direction: the skull lies behind the face."""
+    size, across = HEAD_PER_FACE * sizes(face), facing[0]
+    middle = centres(face_to_head(face)) - (_SKULL_LAG * size * across, 0)
+    return boxes_around(middle, size * np.array([0.78 + 0.17 * abs(across), 1]))
+
+
+def face_of_skull(head: Floats, facing: Floats) -> Floats:
+    """The face box for a head box of known facing direction."""
+    size = sizes(head)
+    height = size / HEAD_PER_FACE
+    middle = centres(head) + (_SKULL_LAG * size * facing[0], (size - height) / 2)
+    return boxes_around(middle, height * np.array([0.76, 1]))
 
 
 def intersections(a: Floats, b: Floats) -> Floats:

@@ -6,21 +6,25 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from headwise.angles import Floats
-from headwise.boxes import BoxKind, checked_boxes, face_to_head
-from headwise.crops import Pixels
+from headwise.boxes import BOX_KINDS, BoxKind, as_heads, checked_boxes
 from headwise.errors import InputError
 from headwise.finding import Finder
+from headwise.finding.ellipse import EllipseFinder
 from headwise.finding.network import NetworkFinder
+from headwise.finding.silhouette import SilhouetteFinder
 from headwise.heads import NO_TRACK, Frame, Heads
 from headwise.media.photos import Photo, to_pixels
 from headwise.media.prefetch import prefetch
 from headwise.media.sources import read_frames
+from headwise.methods import FinderName
 from headwise.pose import PoseModel
+from headwise.pose.model_files import load_model
 from headwise.pose.network import NetworkPose
 from headwise.tracking.tracker import Tracker
 
@@ -37,8 +41,9 @@ class Estimator:
 
     Args:
         threads: CPU threads for the networks; by default one for each core, up to four.
-        model: a pose model, or the path of a pose network; the shipped one by default.
-        finder: "network", or an object with the method of `headwise.finding.Finder`.
+        model: a model from `headwise train`, or its path; the shipped network by default.
+        finder: "network"; for video also "silhouette" or "ellipse"; or an object with the
+            method of `headwise.finding.Finder`.
     """
 
     def __init__(
@@ -46,25 +51,34 @@ class Estimator:
         *,
         threads: int | None = None,
         model: PoseModel | str | os.PathLike[str] | None = None,
-        finder: Finder | str = "network",
+        finder: Finder | FinderName = "network",
     ) -> None:
         if threads is None:
             threads = min(os.cpu_count() or 1, MOST_USEFUL_THREADS)
         if not isinstance(threads, int) or threads < 1:
             raise InputError(f"threads is {threads!r}; expected a whole number from 1")
-        if isinstance(finder, str) and finder != "network":
-            raise InputError(f"finder is {finder!r}; expected 'network'")
+        if isinstance(finder, str) and finder not in get_args(FinderName):
+            raise InputError(f"finder is {finder!r}; expected network, silhouette or ellipse")
         if model is None:
             model = NetworkPose(threads)
         elif isinstance(model, str | os.PathLike):
-            model = NetworkPose(threads, Path(model))
+            model = load_model(model, threads)
         self.threads = threads
-        self._model, self._chosen_finder = model, finder
+        self._model, self._finder = model, finder
 
     @cached_property
-    def _finder(self) -> Finder:
-        chosen = self._chosen_finder
-        return NetworkFinder(self.threads) if isinstance(chosen, str) else chosen
+    def _network(self) -> Finder:
+        return NetworkFinder(self.threads)
+
+    def _new_finder(self, video: bool) -> Finder:
+        """The papers' finders remember what they have seen, so each video gets its own."""
+        if not isinstance(self._finder, str):
+            return self._finder
+        if self._finder == "network":
+            return self._network
+        if not video:
+            raise InputError(f"the {self._finder} finder needs video, and this is a photo")
+        return EllipseFinder(self._network) if self._finder == "ellipse" else SilhouetteFinder()
 
     def estimate(
         self, image: Photo, boxes: ArrayLike | None = None, *, box_kind: BoxKind = "head"
@@ -84,8 +98,12 @@ class Estimator:
         [[16.0, 16.0, 48.0, 48.0]]
         """
         pixels = to_pixels(image)
-        found, score, head_boxes = self._locate(pixels, boxes, box_kind, SURE)
-        return self._describe(pixels, found, score, np.full(len(found), NO_TRACK), head_boxes)
+        if boxes is None:
+            (found, score), box_kind = self._new_finder(video=False).find(pixels, SURE), "head"
+        else:
+            found, score = _given(boxes, box_kind)
+        poses = self._model.estimate(pixels, found, box_kind)
+        return Heads(found, score, np.full(len(found), NO_TRACK), *poses)
 
     def track(
         self,
@@ -108,39 +126,22 @@ class Estimator:
         self, frames: Iterable[Frame], boxes: BoxSource | None = None, *, box_kind: BoxKind = "head"
     ) -> Generator[Frame, None, None]:
         """As `track`, for frames that you decode yourself."""
-        tracker = Tracker()
+        tracker, finder = Tracker(), self._new_finder(video=True)
+        kind: BoxKind = box_kind if boxes else "head"
         for frame in frames:
             pixels = to_pixels(frame.image)
-            given = boxes(frame) if boxes else None
-            found, score, head_boxes = self._locate(pixels, given, box_kind, FAINT)
-            numbers = tracker.update(frame.time, head_boxes, sure=~(score < SURE))
+            found, score = _given(boxes(frame), kind) if boxes else finder.find(pixels, FAINT)
+            numbers = tracker.update(frame.time, as_heads(found, kind), sure=~(score < SURE))
             kept = numbers != NO_TRACK
-            heads = self._describe(
-                pixels, found[kept], score[kept], numbers[kept], head_boxes[kept]
-            )
-            yield replace(frame, heads=heads)
+            poses = self._model.estimate(pixels, found[kept], kind)
+            yield replace(frame, heads=Heads(found[kept], score[kept], numbers[kept], *poses))
 
-    def _locate(
-        self, pixels: Pixels, boxes: ArrayLike | None, kind: BoxKind, least_score: float
-    ) -> tuple[Floats, Floats, Floats]:
-        """The boxes to report, their scores, and the head boxes that they stand for."""
-        if kind not in ("head", "face"):
-            raise InputError(f"box_kind is {kind!r}; expected 'head' or 'face'")
-        if boxes is None:
-            found, score = self._finder.find(pixels, least_score)
-            return found, score, found
-        given = checked_boxes(boxes)
-        return given, np.full(len(given), np.nan), face_to_head(given) if kind == "face" else given
 
-    def _describe(
-        self,
-        pixels: Pixels,
-        boxes: Floats,
-        score: Floats,
-        track: NDArray[np.int64],
-        head_boxes: Floats,
-    ) -> Heads:
-        return Heads(boxes, score, track, *self._model.estimate(pixels, head_boxes))
+def _given(boxes: ArrayLike, kind: BoxKind) -> tuple[Floats, Floats]:
+    if kind not in BOX_KINDS:
+        raise InputError(f"box_kind is {kind!r}; expected 'head' or 'face'")
+    checked = checked_boxes(boxes)
+    return checked, np.full(len(checked), np.nan)
 
 
 @cache

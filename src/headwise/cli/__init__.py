@@ -1,18 +1,22 @@
 """The `headwise` command. Each subcommand imports its machinery only when it runs."""
 
 import sys
+import warnings
 from typing import Annotated
 
 import typer
 
 from headwise import __version__
-from headwise.cli import demo, run
+from headwise.cli import demo, evaluate, run, show, train
 from headwise.cli.messages import complain
 from headwise.errors import InputError
 
+# Above any camera's photo; Pillow's own limit is below a 200-megapixel phone's.
+MOST_PIXELS = 250_000_000
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(run.run)
-app.command()(demo.demo)
+for command in (run.run, demo.demo, train.train, evaluate.evaluate, show.show):
+    app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -29,6 +33,11 @@ def _options(
     ] = False,
 ) -> None:
     """Which way heads point, in photos and video."""
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = MOST_PIXELS
+    warnings.filterwarnings("ignore", module="PIL")
+    warnings.simplefilter("error", Image.DecompressionBombWarning)
 
 
 def main(arguments: list[str] | None = None) -> None:

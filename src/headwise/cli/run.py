@@ -2,17 +2,15 @@
 
 import signal
 import sys
-import warnings
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from headwise.cli import options
 from headwise.cli.messages import complain
-
-# Above any camera's photo; Pillow's own limit is below a 200-megapixel phone's.
-MOST_PIXELS = 250_000_000
+from headwise.methods import FinderName
 
 
 def run(
@@ -43,26 +41,29 @@ def run(
         Literal["head", "face"] | None,
         typer.Option(help="What given boxes enclose; head by default."),
     ] = None,
-    crops: Annotated[
-        bool, typer.Option("--crops", help="Each picture is one head, already cut out.")
-    ] = False,
-    model: Annotated[Path | None, typer.Option(help="Use this pose network.")] = None,
+    crops: options.Crops = False,
+    model: Annotated[
+        Path | None, typer.Option(help="A model from train, in place of the shipped network.")
+    ] = None,
+    finder: Annotated[
+        FinderName, typer.Option(help="How heads are found; the last two need video.")
+    ] = "network",
+    plot: Annotated[
+        Path | None, typer.Option(help="Plot one video's yaws over time, as a .png file.")
+    ] = None,
     threads: Annotated[
         int | None, typer.Option(min=1, help="CPU threads; one a core, up to four, by default.")
     ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace outputs that exist.")
-    ] = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Say which way every head in photos and videos points."""
-    from PIL import Image
+    import cv2
 
     from headwise.cli.progress import with_progress
     from headwise.runs import Run, Settings
 
-    Image.MAX_IMAGE_PIXELS = MOST_PIXELS
-    warnings.filterwarnings("ignore", module="PIL")
-    warnings.simplefilter("error", Image.DecompressionBombWarning)
+    if threads:
+        cv2.setNumThreads(threads)
     # Leave by the usual road, which finishes Parquet and video files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     job = Run(
@@ -74,6 +75,8 @@ def run(
             box_kind=box_kind,
             crops=crops,
             model=model,
+            finder=finder,
+            plot=plot,
             threads=threads,
             overwrite=overwrite,
         )

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from headwise.angles import Floats
-from headwise.boxes import areas, boxes_around, centres, intersections, sizes
+from headwise.boxes import areas, boxes_around, centres, sizes
 from headwise.crops import Pixels, halve
+from headwise.finding.merging import merge
 from headwise.runtime import SHIPPED, open_network
 
 STRIDE = 4
@@ -68,19 +69,6 @@ def read_maps(maps: Floats, least_logit: float) -> Floats:
         (cells + 0.5 + values[:, 1:3]) * STRIDE, TYPICAL_SIDE * np.exp(values[:, 3:])
     )
     return np.column_stack([boxes, 1 / (1 + np.exp(-values[:, 0]))])
-
-
-def merge(rows: Floats) -> tuple[Floats, Floats]:
-    """One box and score for each head, from rows that hold several guesses at it."""
-    rows = rows[np.argsort(-rows[:, 4], kind="stable")]
-    boxes, scores = [], []
-    while len(rows):
-        area, shared = areas(rows), intersections(rows[:1], rows)[0]
-        overlap = shared / (area[0] + area - shared)
-        boxes.append(np.average(rows[:, :4], axis=0, weights=(overlap > 0.5) * rows[:, 4] ** 2))
-        scores.append(rows[0, 4])
-        rows = rows[(overlap < 0.3) & (shared < 0.7 * np.minimum(area[0], area))]
-    return np.reshape(boxes, (-1, 4)), np.array(scores)
 
 
 def _pyramid(image: Pixels) -> Iterator[tuple[Pixels, int]]:

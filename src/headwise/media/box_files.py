@@ -4,6 +4,9 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
+
+from headwise.angles import Floats
 from headwise.boxes import BoxKind, box_fault
 from headwise.errors import InputError
 from headwise.media.sources import is_video
@@ -21,15 +24,10 @@ class BoxFile:
         self.path = path
         by_name: dict[str, FrameBoxes] = defaultdict(lambda: defaultdict(list))
         for row in read_table(path, ("source", *_CORNERS)):
-            if not row.text("source"):
-                raise row.error("source is empty; expected the name of a photo or video")
-            frames = by_name[row.text("source")]
-            if any(row.text(corner) for corner in _CORNERS):
-                box = [row.number(corner) for corner in _CORNERS]
-                if fault := box_fault(*box):
-                    raise row.error(f"the box {fault}")
-                frames[_frame(row)].append(box)
-                kind = _kind(row, kind)
+            frames = by_name[source_in(row)]
+            if (box := box_in(row)) is not None:
+                frames[_frame(row)].append(box.tolist())
+                kind = kind_in(row, kind)
         self.kind: BoxKind = kind or "head"
         self.sources = [path.parent / name for name in by_name]
         self._boxes: dict[str, FrameBoxes] = {}
@@ -51,6 +49,23 @@ class BoxFile:
             )
 
 
+def source_in(row: Row) -> str:
+    """A row's source, as written."""
+    if not row.text("source"):
+        raise row.error("source is empty; expected the name of a photo or video")
+    return row.text("source")
+
+
+def box_in(row: Row) -> Floats | None:
+    """A row's box, if it has one."""
+    if not any(row.text(corner) for corner in _CORNERS):
+        return None
+    box = [row.number(corner) for corner in _CORNERS]
+    if fault := box_fault(*box):
+        raise row.error(f"the box {fault}")
+    return np.array(box)
+
+
 def _frame(row: Row) -> int:
     if not is_video(Path(row.text("source"))):
         return 0
@@ -62,7 +77,8 @@ def _frame(row: Row) -> int:
     return int(frame)
 
 
-def _kind(row: Row, expected: BoxKind | None) -> BoxKind | None:
+def kind_in(row: Row, expected: BoxKind | None) -> BoxKind | None:
+    """A row's box kind, which must be the expected one if there is one."""
     kinds: dict[str, BoxKind | None] = {"": expected, "head": "head", "face": "face"}
     text = row.text("box_kind").lower()
     if text not in kinds or expected not in (None, kinds[text]):

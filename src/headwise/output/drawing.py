@@ -32,7 +32,7 @@ def draw_heads(image: Pixels, heads: Heads, main: int | None = None) -> Pixels:
     # Marks grow with the picture, so that they survive being fitted to a screen.
     unit = max(1.0, max(image.shape[:2]) / 1100)
     colours = [_colour(*pair) for pair in zip(heads.yaw, heads.spread, strict=True)]
-    steps = facing_to_picture(heads.facing)
+    steps = facing_to_picture(angles_to_facing(heads.yaw, np.nan_to_num(heads.pitch)))
     for box, size, step, track, word, colour in zip(
         heads.boxes, heads.size, steps, heads.track, heads.direction, colours, strict=True
     ):

@@ -9,3 +9,9 @@ def printable(text: str) -> str:
 def starts_formula(text: str) -> bool:
     """Whether a spreadsheet would run a cell with this text."""
     return text.startswith(tuple("=+-@\t\r "))
+
+
+def as_cell(text: str) -> str:
+    """Text that a spreadsheet shows and does not run; a plain number stays a number."""
+    plain_number = text[1:].replace(".", "", 1).isdigit()
+    return f"'{text}" if starts_formula(text) and not plain_number else text

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from headwise.angles import Floats
+from headwise.boxes import BoxKind
 from headwise.crops import Pixels
 
 
@@ -20,6 +21,6 @@ class Poses(NamedTuple):
 class PoseModel(Protocol):
     """What every pose method offers."""
 
-    def estimate(self, image: Pixels, boxes: Floats) -> Poses:
-        """The pose of the head in each head box, in the same order."""
+    def estimate(self, image: Pixels, boxes: Floats, kind: BoxKind) -> Poses:
+        """The pose of the head in each box of that kind, in the same order."""
         ...

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from headwise.angles import Floats, axes_to_angles
+from headwise.boxes import BoxKind, as_heads
 from headwise.crops import Pixels, crop_heads
 from headwise.errors import UnreadableError
 from headwise.pose import Poses
@@ -32,8 +33,9 @@ class NetworkPose:
         if ends != [("pixels", [CROP_SIDE, CROP_SIDE, 3]), ("pose", [8])]:
             raise UnreadableError(f"{path}: not one of headwise's pose networks")
 
-    def estimate(self, image: Pixels, boxes: Floats) -> Poses:
-        """The pose of the head in each head box."""
+    def estimate(self, image: Pixels, boxes: Floats, kind: BoxKind) -> Poses:
+        """The pose of the head in each box."""
+        boxes = as_heads(boxes, kind)
         outputs = np.empty((len(boxes), 8))
         for start in range(0, len(boxes), BATCH):
             batch = slice(start, start + BATCH)

@@ -1,0 +1,1 @@
+"""What `headwise evaluate` runs."""

@@ -1,0 +1,49 @@
+"""These need the recipes extra."""
+
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+torch = pytest.importorskip("torch")
+pytest.importorskip("onnx")
+
+from headwise.finding.network import read_maps  # noqa: E402
+from headwise.runtime import open_network  # noqa: E402
+from recipes import export, finder_batches, loop, networks, pose  # noqa: E402
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
+    def run(name, pause_at=None):
+        torch.manual_seed(0)
+        network = networks.PoseNetwork()
+
+        def loss(rng):
+            outputs = network(torch.rand(4, 3, 64, 64) * rng.random())
+            return pose.pose_loss(outputs, torch.eye(3).expand(4, 3, 3), torch.ones(4))
+
+        loop.train(network, loss, str, tmp_path / name, steps=4, seed=0, pause_at=pause_at)
+        return torch.nn.utils.parameters_to_vector(w.contiguous() for w in network.parameters())
+
+    halfway = run("broken.pt", pause_at=2)
+    assert torch.equal(run("broken.pt"), whole := run("whole.pt"))
+    assert not torch.equal(halfway, whole)
+
+
+def test_the_finders_targets_decode_to_the_boxes_they_came_from():
+    heads = np.array([[20.5, 31, 29, 41], [80, 90, 120, 137.5]])
+    maps = finder_batches.targets(finder_batches.Scene(None, heads, np.zeros((0, 4))))[:5]
+    maps[0] = np.where(maps[0] == 1, 5, -5)
+    outputs = torch.nn.functional.pixel_unshuffle(torch.from_numpy(maps), 2).numpy()
+    assert np.sort(read_maps(outputs, 0)[:, :4], axis=0) == pytest.approx(heads, abs=1e-3)
+
+
+def test_the_exported_network_takes_bytes_and_agrees_with_its_source(hall, tmp_path):
+    torch.manual_seed(0)
+    network = networks.FinderNetwork()
+    pictures = np.stack([hall[96:160, x : x + 64] for x in range(0, 640, 40)])
+    for _ in range(40):
+        network(loop.to_tensor(pictures))
+    export.export(network, pictures, "heads", {0: "n"}, tmp_path / "a.onnx")
+    (exported,) = open_network(tmp_path / "a.onnx", 1).run(None, {"pixels": pictures})
+    exact = network(loop.to_tensor(pictures)).detach().numpy()
+    assert np.corrcoef(exported[:, 4:].ravel(), exact[:, 4:].ravel())[0, 1] > 0.98
