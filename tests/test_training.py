@@ -75,6 +75,7 @@ def test_a_perceptron_can_have_two_poses(manifest, tmp_path):
     two = edited(manifest, tmp_path, lambda ls: [ls[0], *(x for x in ls if "45_0.png" in x)])
     estimator = headwise.Estimator(model=headwise.train(two, "perceptron"))
     assert [estimator.estimate(cartoon(yaw, 0, 99), BOX).yaw[0] for yaw in (-45, 45)] == [-45, 45]
+    assert np.isnan(estimator.estimate(cartoon(45), BOX).pitch).all()
 
 
 @pytest.mark.parametrize(

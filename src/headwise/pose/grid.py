@@ -7,7 +7,7 @@ from headwise.angles import Floats, wrap
 
 
 class PoseGrid:
-    """Pairs of yaw and pitch, sorted by yaw. Pitch is NaN throughout if it was not labelled."""
+    """Pairs of yaw and pitch, sorted by yaw. Pitch is NaN throughout if it was not learnt."""
 
     def __init__(self, poses: Floats) -> None:
         self.poses = poses

@@ -123,6 +123,7 @@ def _grid(angles: Floats, fewest: int) -> tuple[PoseGrid, Indices]:
             f"too few examples of the pose {name}: {counts.min()} to train on, and each pose needs "
             f"{fewest}; add pictures, or merge nearby yaws with --step"
         )
-    if unlabelled.all():
+    # A model that has seen one pitch cannot tell it from another.
+    if np.ptp(poses[:, 1]) == 0:
         poses[:, 1] = np.nan
     return PoseGrid(poses), index.ravel()
