@@ -72,14 +72,20 @@ def main(work: Path, steps: int = 28_000, seed: int = 0) -> None:
         error = pose_errors(network(to_tensor(held_out[0])), torch.from_numpy(held_out[1]))[0]
         return f"held out: mean error {error.mean():.1f}, median {error.median():.2f}"
 
-    train(
-        network,
-        lambda rng: loss(*batches.draw(rng, BATCH)),
-        validate,
-        work / "pose.pt",
-        steps,
-        seed,
-    )
+    def learn(harm: float, pause_at: int | None) -> None:
+        train(
+            network,
+            lambda rng: loss(*batches.draw(rng, BATCH, harm)),
+            validate,
+            work / "pose.pt",
+            steps,
+            seed,
+            pause_at=pause_at,
+        )
+
+    # Spoilt pictures teach robustness; ending on cleaner ones fits what users mostly have.
+    learn(harm=1, pause_at=steps * 7 // 8)
+    learn(harm=0.4, pause_at=None)
 
 
 if __name__ == "__main__":

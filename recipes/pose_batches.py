@@ -76,15 +76,15 @@ class PoseBatches:
         for head, y, p in zip(self.renders, yaw.tolist(), pitch.tolist(), strict=True):
             self._renders_by_pose[round(y / _BIN), round(p / _BIN)].append(head)
 
-    def draw(self, rng: Random, count: int) -> tuple[Pixels, Floats, Floats]:
-        """Crops, rotations (n, 3, 3) and trust."""
+    def draw(self, rng: Random, count: int, harm: float = 1) -> tuple[Pixels, Floats, Floats]:
+        """Crops, rotations (n, 3, 3) and trust; `harm` scales how often pictures are spoilt."""
         makers = (self.render, self.pasted_face, self.real_face, self.real_head, self.nothing)
         crops, rotations, trusts = [], [], []
         for make in rng.choices(makers, (45, 33, 12, 9, 1), k=count):
             head = make(rng)
             # The smallest heads are the hardest, so they come most often.
             size = FULL_SIZE if rng.random() < 0.22 else 7 * (FULL_SIZE / 7) ** rng.random() ** 1.4
-            picture, box, rotation = observe(rng, head, size)
+            picture, box, rotation = observe(rng, head, size, harm)
             crops.append(crop_heads(picture, box[None], side=CROP_SIDE, context=CROP_CONTEXT)[0])
             rotations.append(rotation)
             trusts.append(head.trust)
@@ -144,7 +144,7 @@ class PoseBatches:
         return head._replace(picture=augment.over(head.picture, behind))
 
 
-def observe(rng: Random, head: Head, size: float) -> tuple[Pixels, Floats, Floats]:
+def observe(rng: Random, head: Head, size: float, harm: float = 1) -> tuple[Pixels, Floats, Floats]:
     """The head as a camera would give it at about `size` pixels: picture, rough box, rotation."""
     picture, box, rotation = head.picture, head.head, head.rotation
     by_face = head.face is not None and rotation[2, 2] > -0.25 and rng.random() < 0.6
@@ -156,19 +156,19 @@ def observe(rng: Random, head: Head, size: float) -> tuple[Pixels, Floats, Float
     matrix = augment.placement(_MIDDLE, _MIDDLE, 1, turn, mirror, stretch)
     picture = augment.warp(picture, matrix, HEAD_SIDE, cv2.BORDER_REPLICATE)
     rotation = _TURNS[turn % 360] @ (mirror_rotation(rotation) if mirror else rotation)
-    if rng.random() < 0.12:
+    if rng.random() < 0.12 * harm:
         _cover(rng, picture)
     side = round(size * HEAD_CONTEXT)
     if side < HEAD_SIDE:
         picture = augment.resize(picture, side, side)
-    if rng.random() < 0.75:
+    if rng.random() < 0.75 * harm:
         picture = augment.recolour(rng, picture)
-    if rng.random() < 0.6:
+    if rng.random() < 0.6 * harm:
         picture = augment.degrade(rng, picture, blur=size / 8)
     box = augment.move_heads(box, matrix) * (side / HEAD_SIDE)
     slack = rng.choice((0.02, 0.04, 0.08)) * size
     box += [rng.gauss(0, slack) for _ in range(4)]
-    if rng.random() < 0.16:
+    if rng.random() < 0.16 * harm:
         _cut_surroundings(rng, picture, box, size)
     return picture, face_to_head(box) if by_face else box, rotation
 

@@ -50,3 +50,9 @@ def test_a_faint_box_continues_a_track_but_starts_none():
     assert step(tracker, 0, [(50, 50), (150, 50)], sure=[True, False]) == [1, -1]
     assert step(tracker, 0.1, [(51, 50), (150, 50)], sure=False) == [1, -1]
     assert step(tracker, 0.2, [(52, 50), (55, 50)], sure=[False, True]) == [-1, 1]
+
+
+def test_faint_boxes_alone_do_not_keep_a_track_going():
+    tracker = Tracker()
+    numbers = [step(tracker, time, [(50, 50)], sure=time in (0, 1)) for time in range(5)]
+    assert numbers == [[1], [1], [1], [-1], [-1]]

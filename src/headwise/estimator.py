@@ -29,7 +29,7 @@ from headwise.pose.network import NetworkPose
 from headwise.tracking.tracker import Tracker
 
 # The finder's score at which a head is reported, and at which a known one is still followed.
-SURE, FAINT = 0.4, 0.25
+SURE, FAINT = 0.55, 0.35
 # The networks are too small to keep more threads busy.
 MOST_USEFUL_THREADS = 4
 

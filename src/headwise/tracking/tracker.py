@@ -7,7 +7,7 @@ from headwise.angles import Floats
 from headwise.boxes import centres, sizes
 from headwise.heads import NO_TRACK
 
-# Seconds for which an unseen head keeps its number.
+# Seconds for which an unseen head keeps its number, and a faintly seen one is followed.
 PATIENCE = 1.5
 # How far a head may be from where it was expected: head sizes, and more for each second unseen.
 REACH, REACH_PER_SECOND = 0.9, 2.5
@@ -19,6 +19,7 @@ _TRACK = np.dtype(
     [
         ("number", np.int64),
         ("seen", float),
+        ("confirmed", float),
         ("centre", float, 2),
         ("velocity", float, 2),
         ("size", float),
@@ -38,7 +39,7 @@ class Tracker:
     def update(self, time: float, boxes: Floats, sure: NDArray[np.bool_]) -> NDArray[np.int64]:
         """A track number for each box.
 
-        A box that is not `sure` may continue a track but cannot start one; it gets `NO_TRACK`.
+        A box that is not `sure` may continue a track for a while; otherwise it gets `NO_TRACK`.
         """
         # Measured to the previous frame, so that a time lapse does not lose every track.
         tracks = self._tracks[self._last_time - self._tracks["seen"] <= PATIENCE]
@@ -46,15 +47,19 @@ class Tracker:
         centre, size = centres(boxes), sizes(boxes)
         costs = _costs(tracks, time, centre, size)
         numbers = np.full(len(boxes), NO_TRACK, np.int64)
-        for group in (sure, ~sure):
-            old, new = _pair(np.where(group, costs, np.inf))
+        # Otherwise one lucky score would make a post or a bowl a head for ever.
+        trusted = (time - tracks["confirmed"] <= PATIENCE)[:, None]
+        for allowed in (sure, ~sure & trusted):
+            old, new = _pair(np.where(allowed, costs, np.inf))
             costs[old] = np.inf
             numbers[new] = tracks["number"][old]
             tracks[old] = _moved(tracks[old], time, centre[new], size[new])
+            tracks["confirmed"][old[sure[new]]] = time
         fresh = sure & (numbers == NO_TRACK)
         born = np.zeros(fresh.sum(), _TRACK)
         numbers[fresh] = born["number"] = self._next_number + np.arange(len(born))
-        born["seen"], born["centre"], born["size"] = time, centre[fresh], size[fresh]
+        born["seen"] = born["confirmed"] = time
+        born["centre"], born["size"] = centre[fresh], size[fresh]
         self._next_number += len(born)
         self._tracks = np.concatenate([tracks, born]) if len(born) else tracks
         return numbers
