@@ -15,13 +15,14 @@ import onnx
 import torch
 import typer
 from onnx import TensorProto, helper, numpy_helper
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
 from headwise.boxes import overlaps, shares_inside
 from headwise.crops import Pixels
 from headwise.evaluation.tables import Table
 from headwise.finding.network import NetworkFinder
+from headwise.pose.network import NetworkPose
 from headwise.runtime import open_network
 from recipes.finder_batches import FinderBatches
 from recipes.loop import load, to_tensor
@@ -29,6 +30,9 @@ from recipes.networks import FinderNetwork, PoseNetwork
 from recipes.packs import Pack
 from recipes.pose import COVERAGE, pose_errors
 from recipes.pose_batches import PoseBatches
+
+# On either side of zero, with `reduce_range`.
+WEIGHT_LEVELS = 64
 
 
 def export(
@@ -99,21 +103,39 @@ def _take_bytes(graph: onnx.GraphProto) -> None:
     )
 
 
+def _round_with_feedback(weight: Tensor, whitening: Tensor) -> None:
+    """Round a first layer to the quantiser's grid, making up each error in the weights after it.
+
+    Its filters cancel brightness finely; plain rounding lets brightness drown a small head.
+    """
+    filters = weight.flatten(1).double()
+    feedback = torch.linalg.cholesky(whitening.double() @ whitening.double(), upper=True)
+    largest, place = filters.abs().max(dim=1)
+    step = largest / WEIGHT_LEVELS
+    for i in range(filters.shape[1]):
+        levels = (filters[:, i] / step).round().clamp(-WEIGHT_LEVELS, WEIGHT_LEVELS)
+        # The quantiser takes its scale from the largest weight, so that one must stay.
+        levels = torch.where(place == i, WEIGHT_LEVELS * filters[:, i].sign(), levels)
+        error = (filters[:, i] - levels * step) / feedback[i, i]
+        filters[:, i:] -= error[:, None] * feedback[i, i:]
+    weight.copy_(filters.view(weight.shape))
+
+
 def export_pose(work: Path, path: Path) -> None:
     """Export, with the bounds widened until they hold as often as promised on held-out heads."""
     network = PoseNetwork()
     load(network, work / "pose.pt")
-    parametrize.remove_parametrizations(network.get_submodule("body.0.0"), "weight")
+    first = parametrize.remove_parametrizations(network.get_submodule("body.0.0"), "weight")
+    _round_with_feedback(first.get_parameter("weight").data, network.whitening.matrix)
     crops, rotations, _ = PoseBatches(work, held_out=True).draw(Random(1), 10_000)
     export(network, crops[:1024], "pose", {0: "heads"}, path)
-    outputs = torch.from_numpy(open_network(path, 1).run(None, {"pixels": crops})[0])
+    outputs = torch.from_numpy(NetworkPose(path=path).read(crops)).float()
     facing, _, yaw = pose_errors(outputs, torch.from_numpy(rotations))
     shortfall = (torch.stack([facing, yaw], 1).log() - outputs[:, 6:]).quantile(COVERAGE, dim=0)
     with torch.no_grad():
-        exact = pose_errors(network(to_tensor(crops)), torch.from_numpy(rotations))[0]
         network.last.bias[6:] += shortfall
     export(network, crops[:1024], "pose", {0: "heads"}, path)
-    print(f"held-out error: {exact.mean():.2f} in float, {facing.mean():.2f} in int8")
+    print(f"held-out error: {facing.mean():.2f}")
     print(f"bounds scaled by {shortfall.exp().numpy().round(2)}")
 
 

@@ -36,10 +36,10 @@ def test_a_ten_pixel_head_gets_an_arrow_that_reaches_well_beyond_it(
     assert not image.any()
 
 
-def test_the_dial_keeps_clear_of_its_head():
+def test_the_dial_keeps_clear_of_heads():
     image = np.zeros((300, 400, 3), np.uint8)
-    picture = drawing.draw_heads(image, heads_at([[340, 30, 380, 70]], 0))
-    assert picture[:100, :100].any()
+    picture = drawing.draw_heads(image, heads_at([[340, 30, 380, 70], [20, 30, 50, 60]], 0))
+    assert picture[-100:, -100:].any()
 
 
 def test_the_main_head_does_not_flicker():

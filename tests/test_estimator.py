@@ -77,9 +77,9 @@ def test_mirroring_mirrors_the_answer(estimator, hall, truth):
     boxes = truth[0]
     mirrored_boxes = boxes[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + (hall.shape[1], 0) * 2
     a, b = estimator.estimate(hall, boxes), estimator.estimate(hall[:, ::-1], mirrored_boxes)
-    assert np.median(abs(wrap(a.yaw + b.yaw))) < 8
-    assert np.median(abs(a.pitch - b.pitch)) < 5
-    assert np.median(abs(a.roll + b.roll)) < 5
+    assert np.median(abs(wrap(a.yaw + b.yaw))) < 1
+    assert np.median(abs(a.pitch - b.pitch)) < 1
+    assert np.median(abs(a.roll + b.roll)) < 1
 
 
 def test_turning_the_picture_clockwise_raises_roll(estimator, hall, truth):

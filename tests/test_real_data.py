@@ -47,7 +47,7 @@ def test_a_model_from_face_boxes_reads_the_finders_head_boxes(data):
     estimator, rows = headwise.Estimator(model=model), read_rows(data / "london/faces.csv")[::7]
     heads = [estimator.estimate(data / "london" / row["source"]) for row in rows]
     right = [h.yaw[:1].tolist() == [float(r["yaw"])] for h, r in zip(heads, rows, strict=True)]
-    assert np.mean(right) > 0.85
+    assert np.mean(right) > 0.9
 
 
 def test_training_straight_from_a_pointing04_folder(command, data):

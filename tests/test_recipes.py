@@ -34,7 +34,8 @@ def test_the_finders_targets_decode_to_the_boxes_they_came_from():
     maps = finder_batches.targets(finder_batches.Scene(None, heads, np.zeros((0, 4))))[:5]
     maps[0] = np.where(maps[0] == 1, 5, -5)
     outputs = torch.nn.functional.pixel_unshuffle(torch.from_numpy(maps), 2).numpy()
-    assert np.sort(read_maps(outputs, 0)[:, :4], axis=0) == pytest.approx(heads, abs=1e-3)
+    found = np.unique(read_maps(outputs, 0)[:, :4].round(2), axis=0)
+    assert found.tolist() == heads.tolist()
 
 
 def test_the_exported_network_takes_bytes_and_agrees_with_its_source(hall, tmp_path):

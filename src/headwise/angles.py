@@ -73,6 +73,11 @@ def mirror_rotation(rotation: Floats) -> Floats:
     return rotation * np.array([[1, -1, -1], [-1, 1, 1], [-1, 1, 1]])
 
 
+def mirror_vectors(vectors: Floats) -> Floats:
+    """Vectors (..., 3) as seen when the picture is mirrored left to right."""
+    return vectors * np.array([-1, 1, 1])
+
+
 def facing_to_picture(facing: Floats) -> Floats:
     """Vectors (..., 3) as steps in the picture (..., 2), where y runs down."""
     return facing[..., :2] * np.array([1, -1])

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from headwise.angles import Floats, angles_to_facing, facing_to_picture
-from headwise.boxes import centres
+from headwise.boxes import boxes_around, centres, intersections
 from headwise.crops import Pixels
 from headwise.heads import NO_TRACK, Heads
 
@@ -39,14 +39,19 @@ def draw_heads(image: Pixels, heads: Heads, main: int | None = None) -> Pixels:
         width = round(unit * (1 if size < 40 * unit else 2))
         # Outside the box, so as not to hide a head of ten pixels.
         x1, y1, x2, y2 = box + np.array([-1, -1, 1, 1]) * (width + 1)
-        _stroke(canvas, np.array([(x1, y1), (x2, y1), (x2, y2), (x1, y2), (x1, y1)]), colour, width)
-        _arrow(canvas, centres(box), step * max(size, 26 * unit), colour, width + (size >= 20))
+        outline = np.array([(x1, y1), (x2, y1), (x2, y2), (x1, y2), (x1, y1)])
+        if size >= 24 * unit:
+            _stroke(canvas, outline, colour, width)
+            _arrow(canvas, centres(box), step * max(size, 30 * unit), colour, width + 1)
+        else:
+            cv2.polylines(canvas, [_fixed(outline)], False, colour, width, cv2.LINE_8, _SHIFT)
+            _arrow(canvas, centres(box) + 0.7 * size * step, step * 22 * unit, colour, width)
         words = [str(track)] * int(track != NO_TRACK) + [str(word)] * int(size >= 36 * unit)
         if words:
             _label(canvas, " ".join(words), (x1 + x2) / 2, y1 - width - 1, colour, unit)
     if min(image.shape[:2]) >= 160:
         main = main_head(heads) if main is None else main
-        _dial(canvas, heads[main], colours[main], unit)
+        _dial(canvas, heads[main], heads.boxes, colours[main], unit)
     return canvas
 
 
@@ -86,13 +91,14 @@ def _label(canvas: Pixels, text: str, x: float, bottom: float, colour: Colour, u
     cv2.putText(canvas, text, (left, base), _FONT, scale, colour, thickness, cv2.LINE_AA)
 
 
-def _dial(canvas: Pixels, head: Heads, colour: Colour, unit: float) -> None:
+def _dial(canvas: Pixels, head: Heads, keep_clear: Floats, colour: Colour, unit: float) -> None:
     """The head from above, with the camera below it and the yaw interval as a wedge."""
     radius = max(24.0, min(canvas.shape[:2]) / 13)
     gap, text = 8 * unit, 16 * unit
-    on_left = centres(head.boxes)[0, 0] > canvas.shape[1] / 2
-    x = radius + 2 * gap
-    middle = np.array([x if on_left else canvas.shape[1] - x, gap + text + radius])
+    reach = np.array([radius + 2 * gap, radius + gap + text])
+    corners = reach + (canvas.shape[1::-1] - 2 * reach) * np.array([(1, 0), (0, 0), (1, 1), (0, 1)])
+    hidden = intersections(boxes_around(corners, 2 * reach), keep_clear).sum(axis=1)
+    middle = corners[hidden.argmin()]
 
     def rim(yaw: Floats) -> Floats:
         return middle + radius * angles_to_facing(yaw, 0)[..., ::2]
@@ -104,5 +110,7 @@ def _dial(canvas: Pixels, head: Heads, colour: Colour, unit: float) -> None:
     cv2.polylines(canvas, [circle], True, PAPER, round(unit), cv2.LINE_AA, _SHIFT)
     _arrow(canvas, middle, 0.92 * (rim(head.yaw)[0] - middle), colour, round(2 * unit))
     number = f"{head.track[0]}: " if head.track[0] != NO_TRACK else ""
-    _label(canvas, f"{number}yaw {round(head.yaw[0])}", middle[0], gap + text - 2, colour, unit)
+    _label(
+        canvas, f"{number}yaw {round(head.yaw[0])}", middle[0], middle[1] - radius - 2, colour, unit
+    )
     _label(canvas, "camera", middle[0], middle[1] + radius + text + 2, PAPER, unit)

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 
-from headwise.angles import Floats, axes_to_angles
+from headwise.angles import Floats, axes_to_angles, mirror_vectors
 from headwise.boxes import BoxKind, as_heads
 from headwise.crops import Pixels, crop_heads
 from headwise.errors import UnreadableError
@@ -14,7 +15,9 @@ from headwise.runtime import SHIPPED, open_network
 CROP_SIDE = 64
 CROP_CONTEXT = 1.5
 # Larger batches are no faster, and memory should not grow with the crowd.
-BATCH = 64
+BATCH = 32
+
+_MIRROR = np.r_[mirror_vectors(np.ones((2, 3))).ravel(), 1, 1]
 
 
 class NetworkPose:
@@ -40,7 +43,16 @@ class NetworkPose:
         for start in range(0, len(boxes), BATCH):
             batch = slice(start, start + BATCH)
             crops = crop_heads(image, boxes[batch], side=CROP_SIDE, context=CROP_CONTEXT)
-            outputs[batch] = self._network.run(["pose"], {"pixels": crops})[0]
+            outputs[batch] = self.read(crops)
         yaw, pitch, roll = axes_to_angles(outputs[:, :3], outputs[:, 3:6])
         spread, reach = np.minimum(np.exp(outputs[:, 6:]), 180).T
         return Poses(yaw, pitch, roll, spread, yaw - reach, yaw + reach)
+
+    def read(self, crops: Pixels) -> Floats:
+        """The network's outputs (n, 8), averaged over each crop and its mirror image.
+
+        That doubles the cost, but lowers the error and makes left and right alike.
+        """
+        mirrored = cv2.flip(crops.reshape(-1, CROP_SIDE, 3), 1).reshape(crops.shape)
+        both = self._network.run(["pose"], {"pixels": np.concatenate([crops, mirrored])})[0]
+        return (both[: len(crops)] + both[len(crops) :] * _MIRROR) / 2

@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headwise.angles import Floats, facing_error, wrap
-from headwise.boxes import BOX_KINDS, BoxKind
+from headwise.boxes import BOX_KINDS, BoxKind, overlaps
 from headwise.errors import InputError
+from headwise.estimator import FAINT
+from headwise.finding.network import NetworkFinder
 from headwise.methods import ErrorKind, Method, Recipe
 from headwise.pose.classifiers import Classifier, pose_costs
 from headwise.pose.features import features, head_crops
@@ -23,6 +26,7 @@ from headwise.training.loading import Selection, load_examples
 
 FEWEST_EXAMPLES = 3
 INNER_FOLDS = 3
+_FINDING_SIZE = 36
 
 Indices = NDArray[np.intp]
 
@@ -94,12 +98,28 @@ class Trainer:
             seen, poses = np.concatenate([seen, seen[..., ::-1]]), np.r_[poses, mirrored[poses]]
         return fitting.fit(self.recipe, choice, seen, poses)
 
+    @cached_property
+    def _finder(self) -> NetworkFinder:
+        return NetworkFinder()
+
+    def _box(self, example: Example, kind: BoxKind) -> Floats:
+        """For a face box as a head box, the finder's own if it agrees: that is what runs give."""
+        guess = example.box_as(kind)
+        if (example.kind, kind) != ("face", "head"):
+            return guess
+        small = example.at_size(_FINDING_SIZE)
+        found = self._finder.find(small.image, FAINT)[0] * example.head_size / small.head_size
+        overlap = overlaps(guess[None], found)[0]
+        return found[overlap.argmax()] if overlap.max(initial=0) > 0.4 else guess
+
     def _seen(self, kind: BoxKind) -> Floats:
         if kind not in self._features:
             batches = []
             for start in range(0, len(self.examples), BATCH):
                 some = self.examples[start : start + BATCH]
-                crops = [head_crops(self.recipe, e.image, e.box_as(kind)[None], kind) for e in some]
+                crops = [
+                    head_crops(self.recipe, e.image, self._box(e, kind)[None], kind) for e in some
+                ]
                 batches.append(features(self.recipe, np.concatenate(crops)))
             self._features[kind] = np.concatenate(batches)
         return self._features[kind]
