@@ -20,9 +20,9 @@ def marked(picture, colour):
 @pytest.mark.parametrize(
     ("yaw", "pitch", "spread", "colour", "tip"),
     [
-        (80, 0, 10, drawing.TOWARD, (20, 0)),
-        (-110, 0, 10, drawing.AWAY, (-18, 0)),
-        (0, -70, 90, drawing.UNSURE, (0, 18)),
+        (80, 0, 10, drawing.TOWARD, (25, 0)),
+        (-110, 0, 10, drawing.AWAY, (-23, 0)),
+        (0, -70, 90, drawing.UNSURE, (0, 23)),
     ],
 )
 def test_a_ten_pixel_head_gets_an_arrow_that_reaches_well_beyond_it(

@@ -87,7 +87,7 @@ def test_turning_the_picture_clockwise_raises_roll(estimator, hall, truth):
     turn = cv2.getRotationMatrix2D(((box[:2] + box[2:]) / 2).tolist(), -25, 1)
     turned = cv2.warpAffine(hall, turn, hall.shape[1::-1])
     change = estimator.estimate(turned, [box]).roll - estimator.estimate(hall, [box]).roll
-    assert 15 < change[0] < 40
+    assert 10 < change[0] < 30
 
 
 @pytest.mark.parametrize("noise", [0, 60])

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 from conftest import read_rows
+from PIL import Image
 
 import headwise
 from headwise.angles import wrap
@@ -55,3 +56,11 @@ def test_training_straight_from_a_pointing04_folder(command, data):
     assert "13 poses" in command("train", data / "pointing04", *arguments).err
     out = command("evaluate", data / "london/faces.csv", "--model", "model").out
     assert float(out.splitlines()[4].split("|")[3]) < 25
+
+
+def test_a_face_turned_clockwise_has_that_much_roll(estimator, data):
+    rolls = []
+    for path in sorted((data / "london/neutral_front").glob("*.jpg"))[:20]:
+        with Image.open(path) as photo:
+            rolls.append(estimator.estimate(photo.rotate(-30, Image.Resampling.BILINEAR)).roll[0])
+    assert 24 < np.median(rolls) < 36

@@ -1,5 +1,6 @@
 """The `headwise` command. Each subcommand imports its machinery only when it runs."""
 
+import os
 import sys
 import warnings
 from typing import Annotated
@@ -14,7 +15,13 @@ from headwise.errors import InputError
 # Above any camera's photo; Pillow's own limit is below a 200-megapixel phone's.
 MOST_PIXELS = 250_000_000
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help, since loading Rich for it would triple the wait.
+app = typer.Typer(
+    rich_markup_mode=None,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
 for command in (run.run, demo.demo, train.train, evaluate.evaluate, show.show):
     app.command()(command)
 
@@ -42,6 +49,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. Exits with 1 if a file failed, and 2 if the request was refused."""
+    # Its idle threads spin, and take cores from the networks.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(arguments, prog_name="headwise")
     except InputError as error:

@@ -56,7 +56,9 @@ class Perceptron:
 
     def costs(self, features: Floats) -> Floats:
         """Negative logits."""
-        hidden = np.tanh(_rows(features) @ _rows(self.hidden_weights).T + self.hidden_biases)
+        # Not `@`: BLAS would wake its threads for a product this small.
+        inputs = np.einsum("np,hp->nh", _rows(features), _rows(self.hidden_weights))
+        hidden = np.tanh(inputs + self.hidden_biases)
         return -(hidden @ self.output_weights + self.output_biases)
 
 
