@@ -10,6 +10,8 @@ COLOUR_THRESHOLD = 24
 EDGE_THRESHOLD = 120
 # The count of regions can swing between two values for ever.
 MOST_ROUNDS = 8
+# A pixel's shade by the count of black pixels in its block, plus 5 if it is black itself.
+_SHADES = np.resize(np.array([255, 255, 255, 127, 255, 0, 127, 0, 0, 0], np.uint8), 256)
 
 
 def equalised_grey(image: Pixels) -> Pixels:
@@ -37,16 +39,17 @@ def segments(image: Pixels, threshold: int = COLOUR_THRESHOLD) -> Pixels:
 def strokes(image: Pixels, threshold: int = EDGE_THRESHOLD) -> Pixels:
     """An RGB picture as a line drawing: grey, with black strokes on white."""
     grey = equalised_grey(image)
-    slopes = cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
-    edges = np.asarray(cv2.magnitude(*slopes)) > threshold
+    across, down = (np.asarray(slope, np.int32) for slope in cv2.spatialGradient(grey))
+    edges = across * across + down * down > threshold**2
     return np.asarray(cv2.erode(refine_edges(edges), np.ones((2, 2), np.uint8)))
 
 
 def refine_edges(edges: np.ndarray) -> Pixels:
     """Edges in black; in each 2 by 2 block, a pixel unlike the other three becomes half grey."""
     height, width = edges.shape
-    black = np.pad(edges, ((0, height % 2), (0, width % 2)), "edge").view(np.uint8)
+    black = cv2.copyMakeBorder(
+        edges.view(np.uint8), 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE
+    )
     counts = black[::2, ::2] + black[::2, 1::2] + black[1::2, ::2] + black[1::2, 1::2]
-    counts = counts.repeat(2, axis=0).repeat(2, axis=1)
-    odd_one = counts + 2 * black == 3
-    return np.where(odd_one, np.uint8(127), 255 - 255 * black)[:height, :width]
+    counts = counts.repeat(2, axis=1).repeat(2, axis=0)
+    return np.asarray(cv2.LUT(counts + 5 * black, _SHADES), np.uint8)[:height, :width]

@@ -12,6 +12,13 @@ _TOPS = _ONES << 14
 _TAKEN = 4096
 
 
+@njit(inline="always")
+def _joins(free: NDArray[np.int64], at: int, rise: int, fall: int) -> bool:
+    """A channel's top bit survives both sums only if it is within the threshold of the seed's."""
+    colour = free[np.uint64(at)]
+    return (rise + colour) & (fall - colour) & _TOPS == _TOPS
+
+
 @njit(cache=True, nogil=True)
 def grow_regions(image: Pixels, threshold: int) -> tuple[NDArray[np.int32], int]:
     """Paint each region of the picture its mean colour, in place; gives the labels and their count.
@@ -28,32 +35,39 @@ def grow_regions(image: Pixels, threshold: int) -> tuple[NDArray[np.int32], int]
         for x in range(width):
             r, g, b = np.int64(image[y, x, 0]), np.int64(image[y, x, 1]), np.int64(image[y, x, 2])
             free[(y + 1) * stride + x + 1] = r << 32 | g << 16 | b
-    packed, regions = free.copy(), np.empty(len(free), np.int32)
-    # A queue, since recursion would overflow the stack on a large flat picture.
-    queue = np.empty(len(free), np.uint32)
+    regions = np.empty(len(free), np.int32)
+    # Not recursion, which would overflow the stack on a large flat picture. A pixel waits here at
+    # most twice: from above and from below.
+    waiting = np.empty(2 * len(free), np.uint32)
     means, count = np.empty((height * width, 3), np.uint8), 0
     for seed in range(len(free)):
         if free[seed] == _TAKEN:
             continue
-        # A channel's top bit survives both of these only if it is within the threshold.
         rise, fall = _TOPS + threshold * _ONES - free[seed], _TOPS + threshold * _ONES + free[seed]
-        queue[0], free[seed] = seed, _TAKEN
-        done, size, reds, greens, blues = 0, 1, 0, 0, 0
-        while done < size:
-            at = queue[done]
-            done, colour, regions[at] = done + 1, packed[at], count
-            reds, greens, blues = (
-                reds + (colour >> 32),
-                greens + (colour >> 16 & 255),
-                blues + (colour & 255),
-            )
-            for step in (1, -1, stride, -stride):
-                near = np.uint32(at + step)
-                colour = free[near]
-                # No branch: the processor could not guess it.
-                joins = np.int64((rise + colour) & (fall - colour) & _TOPS == _TOPS)
-                queue[size], free[near] = near, colour + joins * (_TAKEN - colour)
-                size += int(joins)
+        waiting[0], left, size, reds, greens, blues = seed, 1, 0, 0, 0, 0
+        while left:
+            left -= 1
+            at = int(waiting[left])
+            if free[at] == _TAKEN:
+                continue
+            # Take the whole run of the row, noting where runs start above and below it.
+            while _joins(free, at - 1, rise, fall):
+                at -= 1
+            above = below = False
+            while _joins(free, at, rise, fall):
+                here = np.uint64(at)
+                colour, free[here], regions[here] = free[here], _TAKEN, count
+                size, reds = size + 1, reds + (colour >> 32)
+                greens, blues = greens + (colour >> 16 & 255), blues + (colour & 255)
+                up, down = (
+                    _joins(free, at - stride, rise, fall),
+                    _joins(free, at + stride, rise, fall),
+                )
+                if up and not above:
+                    waiting[left], left = at - stride, left + 1
+                if down and not below:
+                    waiting[left], left = at + stride, left + 1
+                at, above, below = at + 1, up, down
         means[count, 0], means[count, 1], means[count, 2] = (
             reds // size,
             greens // size,
@@ -62,9 +76,10 @@ def grow_regions(image: Pixels, threshold: int) -> tuple[NDArray[np.int32], int]
         count += 1
     labels = regions.reshape(height + 2, stride)[1:-1, 1:-1]
     for y in range(height):
+        row, numbers = image[y], labels[y]
         for x in range(width):
-            for channel in range(3):
-                image[y, x, channel] = means[np.uint32(labels[y, x]), channel]
+            number = np.uint32(numbers[x])
+            row[x, 0], row[x, 1], row[x, 2] = means[number, 0], means[number, 1], means[number, 2]
     return labels, count
 
 
