@@ -1,6 +1,7 @@
 import threading
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 from conftest import write_video
@@ -88,6 +89,22 @@ def test_a_truncated_video_keeps_its_good_frames(busy, tmp_path, name):
     with pytest.raises(UnreadableError, match=rf"{name}: .* ends after \d+ frames"):
         frames.extend(read_video(path))
     assert 10 < len(frames) < 60
+
+
+@pytest.mark.parametrize(
+    ("name", "video", "sound"),
+    [("a.mp4", "libx264", "aac"), ("a.mkv", "libx264", "aac"), ("a.wmv", "wmv2", "pcm_s16le")],
+)
+def test_sound_that_outlasts_the_picture_is_no_damage(quadrants, tmp_path, name, video, sound):
+    def add_sound(stream):
+        track = stream.container.add_stream(sound, rate=8000, layout="mono")
+        for start in range(0, 32_000, 1000):
+            piece = av.AudioFrame.from_ndarray(np.zeros((1, 1000), np.int16), "s16", "mono")
+            piece.rate, piece.pts = 8000, start
+            stream.container.mux(track.encode(piece))
+
+    path = write_video(tmp_path / name, [quadrants] * 10, codec=video, setup=add_sound)
+    assert len(list(read_video(path))) == 10
 
 
 def test_a_playlist_is_not_followed(quadrants, tmp_path):

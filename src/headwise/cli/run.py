@@ -17,7 +17,7 @@ def run(
     sources: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="SOURCE...",
+            metavar="SOURCE",
             help="Photos, folders and video files. With --boxes, those it names by default.",
             readable=False,
             show_default=False,

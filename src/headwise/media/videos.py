@@ -76,7 +76,8 @@ def _open(path: Path) -> InputContainer:
 
 def _stated_seconds(container: InputContainer) -> float:
     stream = container.streams.video[0]
-    if stream.duration and stream.time_base:
+    # WMV gives each stream the whole file's length.
+    if stream.duration and stream.time_base and container.format.name != "asf":
         return float(stream.duration * stream.time_base)
     # Sound may run on after the picture, so the whole file's length says nothing then.
     if container.duration and len(container.streams) == 1:
