@@ -11,13 +11,12 @@ import numpy as np
 from headwise.angles import Floats
 from headwise.crops import Pixels
 from headwise.heads import Frame
+from headwise.media.box_files import CORNERS
 from headwise.media.photos import read_photo
 from headwise.tables import read_table
 from headwise.training.examples import Example
 from headwise.training.labels import Label, read_labels
 from headwise.training.loading import Selection, choose, whole_pictures
-
-CORNERS = ("x1", "y1", "x2", "y2")
 
 
 def aflw2000(data: Path) -> list[Example]:

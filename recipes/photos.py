@@ -24,7 +24,7 @@ from headwise.boxes import (
     sizes,
     skull_of_face,
 )
-from headwise.crops import Pixels, crop_heads
+from headwise.crops import Pixels, crop_heads, resize
 from recipes.packs import HEAD_CONTEXT, HEAD_SIDE, Example, Label, Pack, ensure_pack
 from recipes.peers import FsaNet, Opentrack, YuNet
 
@@ -164,7 +164,7 @@ def real_heads(data: Path, scenes: list[Pack]) -> Iterator[Example]:
                 first, second = opentrack.rotation(crop, face), fsanet.rotation(crop, face)
                 if size >= 30 and angle_between(first.T, second.T).max() < 18:
                     label["rotation"] = first
-            crop = np.asarray(cv2.resize(crop, (HEAD_SIDE,) * 2, interpolation=cv2.INTER_AREA))
+            crop = resize(crop, HEAD_SIDE, HEAD_SIDE)
             yield crop, {**label, "held_out": scene["held_out"]}
 
 
@@ -182,7 +182,7 @@ def fair_faces(data: Path) -> Iterator[Example]:
                 "rotation": angles_to_rotation(*angles),
                 "held_out": row["source"].startswith("val"),
             }
-            yield np.asarray(cv2.resize(image, (FACE_SIDE,) * 2, None, 0, 0, cv2.INTER_AREA)), label
+            yield resize(image, FACE_SIDE, FACE_SIDE), label
 
 
 def panoramas(data: Path) -> Iterator[Example]:

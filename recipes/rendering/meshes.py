@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headwise.angles import Floats
-from headwise.crops import Pixels
+from headwise.crops import Pixels, resize
 
 # The few bones that are posed, each with its parent; the others follow the nearest of these.
 PARENTS = {
@@ -89,7 +89,7 @@ def _posed_bone(name: str) -> int:
 
 def _texture(path: Path, side: int) -> Pixels:
     picture = np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED))
-    picture = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+    picture = resize(picture, side, side)
     return np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGRA2RGBA))
 
 

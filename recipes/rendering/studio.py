@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cv2
 import moderngl
 import numpy as np
 from numpy.random import Generator
 
 from headwise.angles import Floats
 from headwise.boxes import centres, sizes
-from headwise.crops import Pixels
+from headwise.crops import Pixels, resize
 from recipes.packs import Example
 from recipes.rendering.meshes import CHIN, HEAD, WIGS, Avatar, Mesh, load_wig, make_hat
 from recipes.rendering.wardrobe import Settings
@@ -127,7 +126,7 @@ class Studio:
             thing.texture.use(0)
             thing.vertices.render()
         pixels = np.frombuffer(canvas.read(components=4), np.uint8).reshape(*canvas.size[::-1], 4)
-        return np.asarray(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)), {
+        return resize(pixels, width, height), {
             "head": (head - (left, top, left, top)) * zoom,
             "face": (face - (left, top, left, top)) * zoom,
             "rotation": shot.turn @ bones[HEAD, :3, :3],

@@ -12,7 +12,7 @@ from headwise.errors import InputError
 from headwise.media.sources import is_video
 from headwise.tables import Row, read_table
 
-_CORNERS = ("x1", "y1", "x2", "y2")
+CORNERS = ("x1", "y1", "x2", "y2")
 
 FrameBoxes = dict[int, list[list[float]]]
 
@@ -23,7 +23,7 @@ class BoxFile:
     def __init__(self, path: Path, kind: BoxKind | None = None) -> None:
         self.path = path
         by_name: dict[str, FrameBoxes] = defaultdict(lambda: defaultdict(list))
-        for row in read_table(path, ("source", *_CORNERS)):
+        for row in read_table(path, ("source", *CORNERS)):
             frames = by_name[source_in(row)]
             if (box := box_in(row)) is not None:
                 frames[_frame(row)].append(box.tolist())
@@ -58,9 +58,9 @@ def source_in(row: Row) -> str:
 
 def box_in(row: Row) -> Floats | None:
     """A row's box, if it has one."""
-    if not any(row.text(corner) for corner in _CORNERS):
+    if not any(row.text(corner) for corner in CORNERS):
         return None
-    box = [row.number(corner) for corner in _CORNERS]
+    box = [row.number(corner) for corner in CORNERS]
     if fault := box_fault(*box):
         raise row.error(f"the box {fault}")
     return np.array(box)

@@ -62,7 +62,7 @@ class Trainer:
         rows = np.arange(len(self.examples)) if rows is None else rows
         grid, poses = _grid(self._angles[rows], FEWEST_EXAMPLES)
         candidates = fitting.choices(self.recipe, grid.mirrored() is not None)
-        errors = self._inner_errors(rows, candidates)
+        errors = self._inner_errors(rows, poses, candidates)
         best = int(errors.mean(axis=1).argmin())
         # However well the labelled poses are told apart, a real head lies anywhere between them.
         halfway = float(np.median(np.diff(grid.yaws))) / 2
@@ -70,20 +70,21 @@ class Trainer:
         classifiers = {kind: self._fit(candidates[best], kind, rows, grid, poses) for kind in kinds}
         return PaperModel(self.recipe, grid, classifiers, spread)
 
-    def _inner_errors(self, rows: Indices, candidates: list[fitting.Choice]) -> Floats:
+    def _inner_errors(
+        self, rows: Indices, poses: Indices, candidates: list[fitting.Choice]
+    ) -> Floats:
         """Facing errors (candidates, rows), holding out people or, failing that, pictures."""
         examples = [self.examples[row] for row in rows]
         folds = folds_by_person(examples, INNER_FOLDS)
-        poses = _grid(self._angles[rows], 1)[1]
         if any(set(poses[folds != fold]) != set(poses) for fold in set(folds)):
             folds = folds_by_picture(examples, INNER_FOLDS)
         errors = np.empty((len(candidates), len(rows)))
         for fold in set(folds):
             known, unseen = rows[folds != fold], rows[folds == fold]
-            grid, poses = _grid(self._angles[known], 1)
+            grid, known_poses = _grid(self._angles[known], 1)
             seen = self._seen(self._main_kind)[unseen]
             for number, choice in enumerate(candidates):
-                classifier = self._fit(choice, self._main_kind, known, grid, poses)
+                classifier = self._fit(choice, self._main_kind, known, grid, known_poses)
                 answer = grid.answer(
                     pose_costs(self.recipe, classifier, seen), self.recipe.windowed
                 )
