@@ -92,6 +92,14 @@ def recolour(rng: Random, image: Pixels) -> Pixels:
     return np.asarray(cv2.LUT(image, (255 * np.minimum(curve, 1)).astype(np.uint8)))
 
 
+def side_lit(rng: Random, image: Pixels) -> Pixels:
+    """Put one side of a square picture in shadow."""
+    ramp, turn = np.linspace(-1, 1, len(image), dtype=np.float32), rng.uniform(0, math.tau)
+    across = math.cos(turn) * ramp + math.sin(turn) * ramp[:, None] + rng.gauss(0, 0.12)
+    shadow = rng.uniform(0.15, 0.47) * (1 + np.tanh(log_uniform(rng, 2, 12) * across))
+    return (image * (1 - shadow)[..., None]).astype(np.uint8)
+
+
 def washed_out(rng: Random, image: Pixels) -> Pixels:
     """Overexpose."""
     return np.asarray(cv2.convertScaleAbs(image, alpha=rng.uniform(1.2, 2)))

@@ -99,8 +99,7 @@ def _vary(rng: Random, picture: Pixels, label: dict[str, float]) -> Pixels:
 
 
 def _crop(picture: Pixels, box: Floats, tilt: float = 0) -> Pixels:
-    tilts = np.array([tilt])
-    return crop_heads(picture, box[None], side=CHECK_SIDE, context=CHECK_CONTEXT, tilts=tilts)
+    return crop_heads(picture, box[None], side=CHECK_SIDE, context=CHECK_CONTEXT, tilts=[tilt])
 
 
 def _learn(

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import accumulate
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -26,7 +25,9 @@ _TURNS = angles_to_rotation(0, 0, np.arange(360))
 _BIN = 15
 # The shares of renders with a plain background, and with drawn hair.
 _USUAL, _PORTRAIT = (0.12, 0.12), (0.7, 0.6)
-_SLIPS = (0.35, 0.45, 0.17, 0.03)
+_SLIPS = (0.37, 0.42, 0.16, 0.05)
+# Degrees by which pictures are rolled, and how often. The widest is for people lying down.
+_ROLLS = ((5, 10, 22, 70), (31, 31, 30, 8))
 # The face teachers are sure only of heads this large.
 _LARGE = 44
 _SHARP = 30
@@ -60,10 +61,17 @@ def _heads(examples: list[Example]) -> list[Head]:
 
 
 def _chooser(examples: list[Example]) -> Callable[[Random], Head]:
-    """Draws real heads: less often those in helmets, and more often those that look up or down."""
-    odds = ((1 + label["bare"]) * (1 + 3 * abs(label["rotation"][1][2])) for _, label in examples)
-    heads, totals = _heads(examples), list(accumulate(odds))
+    """Draws real heads, less often those in helmets."""
+    heads = _heads(examples)
+    odds = _rarity(heads) * [1 + label["bare"] for _, label in examples]
+    totals = odds.cumsum().tolist()
     return lambda rng: rng.choices(heads, cum_weights=totals)[0]
+
+
+def _rarity(heads: list[Head]) -> Floats:
+    """Photos mostly face the camera. Drawn evenly, they would pull every answer toward it."""
+    aside, up, _ = abs(np.array([head.rotation[:, 2] for head in heads])).T
+    return np.asarray(1 + 0.8 * aside + 3 * aside**8 + 3 * up + 10 * up**2)
 
 
 class PoseBatches:
@@ -89,17 +97,16 @@ class PoseBatches:
         taught = labelled("taught.json")
         large = [e for e in real.part(held_out) if e[1]["size"] >= _LARGE and "rotation" in e[1]]
         self.taught_head, self.large_face = _chooser(taught), _chooser(large)
-        # The close network's first run has only the teachers' labels to go by.
+        # The first runs have only the teachers' labels to go by.
         relabelled = labelled("relabelled.json") or taught + large
         backs = [e for e in relabelled if e[1]["rotation"][2][2] <= 0.2]
         fronts = [e for e in relabelled if e[1]["rotation"][2][2] > 0.2]
         self.real_back, self.real_face = _chooser(backs), _chooser(fronts)
         self.sharp_face = _chooser([e for e in fronts if e[1]["size"] >= _SHARP])
-        # Photos mostly face the camera; the others have more to teach.
         yaw, pitch, _ = rotation_to_angles(np.array([face.rotation for face in self.faces]))
         self._face_angles = np.c_[yaw, pitch].tolist()
-        odds = (1 + abs(yaw) / 25 + abs(pitch) / 12) * [label["weight"] for _, label in faces]
-        self._face_odds = list(accumulate(odds.tolist()))
+        odds = _rarity(self.faces) * [label["weight"] for _, label in faces]
+        self._face_odds = odds.cumsum().tolist()
         self._renders_by_pose = defaultdict(list)
         yaw, pitch, _ = rotation_to_angles(np.array([head.rotation for head in self.renders]))
         for head, y, p in zip(self.renders, yaw.tolist(), pitch.tolist(), strict=True):
@@ -109,7 +116,7 @@ class PoseBatches:
         """Small heads, turned any way; `harm` scales how often pictures are spoilt."""
         makers = (self.render, self.pasted_face, self.real_face, self.real_back, self.nothing)
         examples = []
-        for make in rng.choices(makers, (38, 24, 20, 16, 2), k=count):
+        for make in rng.choices(makers, (37, 22, 20, 19, 2), k=count):
             head = make(rng)
             size = FULL_SIZE if rng.random() < 0.06 else augment.log_uniform(rng, 7.2, 22)
             picture, box, rotation = observe(rng, head, size, harm, turned=0.75)
@@ -129,9 +136,8 @@ class PoseBatches:
             head = make(rng)
             size = min(augment.log_uniform(rng, 12, 85), len(head.picture) / HEAD_CONTEXT)
             picture, box, rotation = observe(rng, head, size, harm, turned=0.3)
-            rough = (slip @ rotation)[None]
-            views = close_views(picture, box[None], rough[..., 2], rough[..., 1])
-            examples.append((views, rotation, head.trust))
+            _, up, facing = (slip @ rotation).T.tolist()
+            examples.append((close_views(picture, box[None], [facing + up]), rotation, head.trust))
         return _batch(examples)
 
     def render(self, rng: Random) -> Head:
@@ -202,8 +208,10 @@ class PoseBatches:
 
 def _batch(examples: list[tuple[Views, Floats, float]]) -> Batch:
     views, rotations, trusts = zip(*examples, strict=True)
-    crops, frames = (np.concatenate(part) for part in zip(*views, strict=True))
-    return crops, (frames.mT @ np.array(rotations)).astype(np.float32), np.float32(trusts)
+    crops, tilts, signs = (np.concatenate(part) for part in zip(*views, strict=True))
+    seen = angles_to_rotation(0, 0, -tilts) @ np.array(rotations)
+    seen[:, 0] *= signs[:, None]
+    return crops, seen.astype(np.float32), np.float32(trusts)
 
 
 def observe(
@@ -218,7 +226,7 @@ def observe(
     if by_face and head.face is not None:
         box = head.face
     if rng.random() < turned:
-        turn, middle = round(rng.gauss(0, rng.choice((5, 10, 22)))), np.full(2, whole / 2)
+        turn, middle = round(rng.gauss(0, rng.choices(*_ROLLS)[0])), np.full(2, whole / 2)
         matrix = augment.placement(middle, middle, 1, turn, False, rng.gauss(1, 0.03))
         picture = augment.warp(picture, matrix, whole, cv2.BORDER_REPLICATE)
         box, rotation = augment.move_heads(box, matrix), _TURNS[turn % 360] @ rotation
@@ -229,6 +237,8 @@ def observe(
     side = round(size * HEAD_CONTEXT)
     if side < whole:
         picture = augment.resize(picture, side, side)
+    if rng.random() < 0.2 * harm:
+        picture = augment.side_lit(rng, picture)
     if rng.random() < 0.9 * harm:
         picture = augment.recolour(rng, picture)
     if (chance := rng.random()) < 0.6 * harm:

@@ -1,8 +1,8 @@
-"""Has the close network label real heads in their scenes, for the wide one to learn from.
+"""Has the pose networks label real heads in their scenes, for their next runs to learn from.
 
-python -m recipes.relabel WORK CLOSE.onnx
+python -m recipes.relabel WORK FOLDER
 
-It reads small, turned and masked heads that the face teachers could not. Unlike FairFace's, these
+They read small, turned and masked heads that the face teachers could not. Unlike FairFace's, these
 heads have their own hair and shoulders, which is most of what shows at eight pixels.
 """
 
@@ -13,36 +13,34 @@ import cv2
 import numpy as np
 import typer
 
-from headwise.angles import Floats, angle_between, angles_to_rotation, axes_to_angles
-from headwise.pose.views import close_views, unturned
-from headwise.runtime import ONE_THREAD
+from headwise.angles import angle_between, angles_to_rotation, axes_to_angles
+from headwise.pose.network import NetworkPose
 from recipes.packs import Pack, write_json
 from recipes.peers import nearest_rotation
 from recipes.teacher import FACED, FACELESS
 
-LOOKS = 4
+LOOKS = 6
 # Degrees: the widest spread that is believed, and the most by which two teachers may differ.
 SURE, AGREED = 24, 35
-_EITHER_SIDE = np.array([[1.0, 0, 1, 0, 1, 0], [-1, 0, 1, 0, 1, 0]])
+# Turned heads are scarce and never as sure, so a wider spread will do if every look is this near.
+FAIRLY_SURE, STEADY = 50, 22
 
 
-def main(work: Path, close: Path) -> None:
-    """Write WORK/relabelled.json."""
+def main(work: Path, folder: Path) -> None:
+    """Write WORK/relabelled.json from the networks in FOLDER."""
     cv2.setNumThreads(1)
-    network, pack, rng = ONE_THREAD.open(close), Pack(work / "real-heads"), np.random.default_rng(0)
+    network, pack = NetworkPose(path=folder), Pack(work / "real-heads")
+    rng = np.random.default_rng(0)
     taught = {t["index"]: t["rotation"] for t in json.loads((work / "taught.json").read_text())}
-
-    def read(index: int, rough: Floats) -> Floats:
-        boxes = rng.normal(pack.labels[index]["head"], 1, (len(rough), 4))
-        views = close_views(pack[index][0], boxes, rough[:, :3], rough[:, 3:6])
-        return unturned(network.run(["pose"], {"pixels": views.crops})[0], views)
 
     labels = []
     for index, label in enumerate(pack.labels):
-        guesses = read(index, _EITHER_SIDE)
-        output = read(index, guesses[[guesses[:, 6].argmin()] * LOOKS]).mean(axis=0)
+        boxes = rng.normal(label["head"], 1.5, (LOOKS, 4))
+        looks = np.array(network.read(pack[index][0], boxes))
+        output = looks.mean(axis=0)
         rotation = angles_to_rotation(*axes_to_angles(output[:3], output[3:6]))
         ahead, score, spread = rotation[2, 2], label["face_score"], np.exp(output[6])
+        turned = ahead < 0.6 and angle_between(looks[:, :3], output[:3]).max() < STEADY
         if (earlier := label.get("rotation", taught.get(index))) is not None:
             earlier = np.array(earlier)
             # The face teachers are at their best on large heads.
@@ -54,7 +52,9 @@ def main(work: Path, close: Path) -> None:
                 share = 1
             rotation = nearest_rotation(rotation + share * (earlier - rotation))
         elif (
-            spread > SURE or (score > FACED and ahead < -0.2) or (score < FACELESS and ahead > 0.7)
+            spread > (FAIRLY_SURE if turned else SURE)
+            or (score > FACED and ahead < -0.2)
+            or (score < FACELESS and ahead > 0.7)
         ):
             continue
         labels.append({"index": index, "rotation": rotation, "trust": 1 if spread < SURE else 0.7})

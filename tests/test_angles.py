@@ -66,5 +66,12 @@ def test_direction_words_go_round():
 
 
 def test_the_quick_roll_is_the_general_one():
-    rolls = np.linspace(-180, 180, 17)
-    assert np.allclose(angles.roll_to_rotation(rolls), angles.angles_to_rotation(0, 0, rolls))
+    for roll in np.linspace(-180, 180, 17):
+        turned = angles.angles_to_rotation(0, 0, roll) @ (0.3, -0.8, 0)
+        assert np.allclose(angles.rolled(0.3, -0.8, roll), turned[:2])
+
+
+def test_plain_numbers_give_the_angles_that_arrays_do():
+    axes = np.random.default_rng(0).normal(size=(50, 6))
+    one_by_one = [angles.numbers_to_angles(row) for row in axes.tolist()]
+    assert np.allclose(np.transpose(one_by_one), angles.axes_to_angles(axes[:, :3], axes[:, 3:]))

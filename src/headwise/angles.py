@@ -6,6 +6,9 @@ is SciPy's ``Rotation.from_euler("YXZ", [yaw, -pitch, -roll], degrees=True)`` as
 second column points out of the crown and its third out of the nose. All angles are in degrees.
 """
 
+import math
+from collections.abc import Sequence
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -23,7 +26,6 @@ DIRECTIONS = (
     "left",
     "front-left",
 )
-_ROLL = np.array([np.diag([1.0, 1, 0]), [[0, 1, 0], [-1, 0, 0], [0, 0, 0]], np.diag([0, 0, 1])])
 
 
 def wrap(angle: ArrayLike) -> Floats:
@@ -51,10 +53,10 @@ def angles_to_rotation(yaw: ArrayLike, pitch: ArrayLike, roll: ArrayLike) -> Flo
     return np.stack([side, up, angles_to_facing(yaw, pitch)], axis=-1)
 
 
-def roll_to_rotation(roll: Floats) -> Floats:
-    """As `angles_to_rotation(0, 0, roll)` for an array (n,), and much quicker for a few."""
-    radians = np.radians(roll)[:, None, None]
-    return np.cos(radians) * _ROLL[0] + np.sin(radians) * _ROLL[1] + _ROLL[2]
+def rolled(x: float, y: float, roll: float) -> tuple[float, float]:
+    """The first two parts of a vector, once the picture is turned clockwise by `roll`."""
+    cos, sin = math.cos(math.radians(roll)), math.sin(math.radians(roll))
+    return cos * x + sin * y, cos * y - sin * x
 
 
 def axes_to_angles(facing: Floats, up: Floats) -> tuple[Floats, Floats, Floats]:
@@ -62,12 +64,21 @@ def axes_to_angles(facing: Floats, up: Floats) -> tuple[Floats, Floats, Floats]:
 
     Neither need be of unit length, nor exactly at right angles to the other.
     """
-    x, y, z = facing[..., 0], facing[..., 1], facing[..., 2]
-    yaw, pitch = np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))
-    sin, cos = np.sin(yaw), np.cos(yaw)
-    sideways = up[..., 0] * cos - up[..., 2] * sin
-    upward = up[..., 1] * np.cos(pitch) - (up[..., 0] * sin + up[..., 2] * cos) * np.sin(pitch)
-    return np.degrees(yaw), np.degrees(pitch), np.degrees(np.arctan2(sideways, upward))
+    return _to_angles(np, [vectors[..., i] for vectors in (facing, up) for i in range(3)])
+
+
+def numbers_to_angles(axes: Sequence[float]) -> tuple[float, float, float]:
+    """The same for one head, from its two vectors as six plain numbers."""
+    return _to_angles(math, axes)
+
+
+def _to_angles(maths: ModuleType, axes: Sequence[Any]) -> tuple[Any, Any, Any]:
+    x, y, z, up_x, up_y, up_z = axes
+    yaw, pitch = maths.atan2(x, z), maths.atan2(y, maths.hypot(x, z))
+    sin, cos = maths.sin(yaw), maths.cos(yaw)
+    upward = up_y * maths.cos(pitch) - (up_x * sin + up_z * cos) * maths.sin(pitch)
+    roll = maths.atan2(up_x * cos - up_z * sin, upward)
+    return maths.degrees(yaw), maths.degrees(pitch), maths.degrees(roll)
 
 
 def rotation_to_angles(rotation: Floats) -> tuple[Floats, Floats, Floats]:

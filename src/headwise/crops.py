@@ -1,6 +1,7 @@
 """The only crop: what a pose model sees of a head, in training and in use alike."""
 
 import math
+from collections.abc import Sequence
 from typing import cast
 
 import cv2
@@ -21,7 +22,7 @@ def crop_heads(
     side: int,
     context: float,
     stretch: bool = False,
-    tilts: Floats | None = None,
+    tilts: Sequence[float] | None = None,
 ) -> Pixels:
     """Cut a square round each head box, black where it leaves the picture.
 
@@ -30,7 +31,7 @@ def crop_heads(
     `tilts` turns each square clockwise by so many degrees, which sets such a head upright.
     """
     crops = np.zeros((len(boxes), side, side, image.shape[2]), np.uint8)
-    turns = [0.0] * len(boxes) if tilts is None else np.radians(tilts).tolist()
+    turns = [0.0] * len(boxes) if tilts is None else map(math.radians, tilts)
     for crop, (x1, y1, x2, y2), turn in zip(crops, boxes.tolist(), turns, strict=True):
         across, down = context * (x2 - x1) / side, context * (y2 - y1) / side
         if not stretch:

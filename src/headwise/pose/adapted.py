@@ -9,6 +9,7 @@ import numpy as np
 from headwise.angles import Floats, angles_to_facing, angles_to_rotation, axes_to_angles
 from headwise.crops import Pixels
 from headwise.pose.network import FEATURES, NetworkPose
+from headwise.pose.views import Answer
 from headwise.runtime import Runtime
 
 # Bumps all over the sphere, so that each direction can be corrected on its own.
@@ -30,7 +31,7 @@ class Reading(NamedTuple):
 def take_reading(network: NetworkPose, image: Pixels, boxes: Floats) -> Reading:
     """Read the heads in head boxes."""
     features = np.zeros((2, len(boxes), FEATURES))
-    outputs = NetworkPose.read(network, image, boxes, features)
+    outputs = np.array(NetworkPose.read(network, image, boxes, features))
     yaw, pitch, _ = axes_to_angles(outputs[:, :3], outputs[:, 3:6])
     bumps = np.exp(_BUMP_SHARPNESS * (angles_to_facing(yaw, pitch) @ _BUMPS.T - 1))
     # The networks see some heads mirrored, which matters only to the sine.
@@ -68,9 +69,9 @@ class AdaptedPose(NetworkPose):
         super().__init__(runtime, path, contents)
         self.contents, self.weights, self.widening = contents, weights, widening
 
-    def read(self, image: Pixels, boxes: Floats, features: Floats | None = None) -> Floats:
+    def read(self, image: Pixels, boxes: Floats, features: Floats | None = None) -> list[Answer]:
         """The corrected outputs."""
         outputs, values, terms = take_reading(self, image, boxes)
         yaw, pitch = values_to_angles(values + np.matvec(terms, self.weights))
         axes = angles_to_rotation(yaw, pitch, axes_to_angles(outputs[:, :3], outputs[:, 3:6])[2])
-        return np.c_[axes[..., 2], axes[..., 1], outputs[:, 6:] + self.widening]
+        return list(np.c_[axes[..., 2], axes[..., 1], outputs[:, 6:] + self.widening].tolist())

@@ -1,25 +1,26 @@
 """The shipped pose networks: one for every head, and a finer one for all but the smallest."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from headwise.angles import Floats, axes_to_angles
-from headwise.boxes import BoxKind, as_heads, sizes
+from headwise.angles import Floats, numbers_to_angles
+from headwise.boxes import BoxKind, as_heads
 from headwise.crops import Pixels
 from headwise.errors import UnreadableError
 from headwise.pose import Poses
-from headwise.pose.views import Views, close_views, unturned, wide_views
+from headwise.pose.views import Answer, Views, close_views, unturned, wide_views
 from headwise.runtime import ONE_THREAD, SHIPPED, Runtime
 
 FILES = ("pose-wide.onnx", "pose-close.onnx")
 # The close network's share of the answer, by head size. It rises gradually, so that the answer
 # does not jump as someone comes nearer.
-CLOSE_SHARE = ((9, 10, 12, 16, 24), (0, 0.4, 0.6, 0.8, 0.9))
+_CLOSE_SHARE = np.array([9.0, 10, 12, 16, 24]), np.array([0, 0.4, 0.6, 0.8, 0.9])
 # The bounds are learnt against model-made labels, whose teachers differ by 5.5 degrees on average.
-# That error is added to both, as the logarithm of its square.
-_LABEL_ERROR = np.log([5.5**2, 5.5**2 / 2])
+# That error, and its part in yaw, is added to each in quadrature.
+_LABEL_ERRORS = (5.5, 5.5 / math.sqrt(2))
 # Larger batches are no faster, and memory should not grow with the crowd.
 BATCH = 32
 FEATURES = 2 * 256
@@ -50,17 +51,16 @@ class NetworkPose:
 
     def estimate(self, image: Pixels, boxes: Floats, kind: BoxKind) -> Poses:
         """The pose of the head in each box."""
-        boxes = as_heads(boxes, kind)
-        outputs = np.empty((len(boxes), 8))
+        boxes, rows = as_heads(boxes, kind), []
         for start in range(0, len(boxes), BATCH):
-            batch = slice(start, start + BATCH)
-            outputs[batch] = self.read(image, boxes[batch])
-        yaw, pitch, roll = axes_to_angles(outputs[:, :3], outputs[:, 3:6])
-        spread, reach = np.minimum(np.exp(outputs[:, 6:]), 180).T
-        return Poses(yaw, pitch, roll, spread, yaw - reach, yaw + reach)
+            for answer in self.read(image, boxes[start : start + BATCH]):
+                yaw, pitch, roll = numbers_to_angles(answer[:6])
+                spread, reach = min(math.exp(answer[6]), 180), min(math.exp(answer[7]), 180)
+                rows.append((yaw, pitch, roll, spread, yaw - reach, yaw + reach))
+        return Poses(*np.array(rows).reshape(-1, 6).T)
 
-    def read(self, image: Pixels, boxes: Floats, features: Floats | None = None) -> Floats:
-        """The networks' joint outputs (n, 8) for head boxes, in the picture's axes.
+    def read(self, image: Pixels, boxes: Floats, features: Floats | None = None) -> list[Answer]:
+        """The networks' joint outputs for head boxes, in the picture's axes.
 
         `features` (2, n, FEATURES) is filled with their last layers: as they are, and negated for
         a head that was seen mirrored.
@@ -68,23 +68,31 @@ class NetworkPose:
         names, half = ["pose"] + ["features"] * (features is not None), FEATURES // 2
         views = wide_views(image, boxes, self._side)
         outputs, *layer = self._wide.run(names, {"pixels": views.crops})
-        outputs = unturned(outputs, views)
+        answers = unturned(outputs, views)
         if features is not None:
             features[:, :, :half] = _signed(layer[0], views)
-        # The close network knows faces best; the back of a small head is told by its shoulders.
-        seen = sizes(boxes) * np.interp(outputs[:, 2], (-0.5, 0), (0.5, 1))
-        share = np.interp(seen, *CLOSE_SHARE)[:, None]
-        large = share.nonzero()[0]
-        if self._close and len(large):
-            rough = outputs[large]
-            views = close_views(image, boxes[large], rough[:, :3], rough[:, 3:6])
-            fine, *layer = self._close[0].run(names, {"pixels": views.crops})
-            outputs[large] = rough + share[large] * (unturned(fine, views) - rough)
+        shares = [_close_share(*head) for head in zip(boxes.tolist(), answers, strict=True)]
+        large = [i for i, share in enumerate(shares) if share]
+        if self._close and large:
+            views = close_views(image, boxes.take(large, 0), [answers[i] for i in large])
+            outputs, *layer = self._close[0].run(names, {"pixels": views.crops})
+            for i, fine in zip(large, unturned(outputs, views), strict=True):
+                answers[i] = [
+                    a + shares[i] * (b - a) for a, b in zip(answers[i], fine, strict=True)
+                ]
             if features is not None:
-                features[:, large, half:] = share[large] * _signed(layer[0], views)
-        outputs[:, 6:] = np.logaddexp(2 * outputs[:, 6:], _LABEL_ERROR) / 2
-        return outputs
+                features[:, large, half:] = np.c_[shares][large] * _signed(layer[0], views)
+        for answer in answers:
+            for i, error in enumerate(_LABEL_ERRORS, 6):
+                answer[i] = math.log(math.hypot(math.exp(answer[i]), error))
+        return answers
+
+
+def _close_share(box: list[float], rough: Answer) -> float:
+    # The close network knows faces best; the back of a small head is told by its shoulders.
+    seen = max(box[2] - box[0], box[3] - box[1]) * min(max(1 + rough[2], 0.5), 1)
+    return float(np.interp(seen, *_CLOSE_SHARE))
 
 
 def _signed(layer: Floats, views: Views) -> Floats:
-    return np.array([layer, layer * np.linalg.det(views.frames)[:, None]])
+    return np.array([layer, layer * np.c_[views.signs]])
