@@ -12,7 +12,9 @@ from headwise.runtime import ONE_THREAD, SHIPPED, Runtime
 
 CHECK_SIDE, CHECK_CONTEXT = 64, 2.5
 # What each column of `Checker.evidence` adds to the log odds; `recipes.weigh` fits them.
-WEIGHTS = np.array([1.17, 1.68, 1.73, 0.26, -1.95])
+WEIGHTS = np.array([0.97, 1.75, 1.3, 1.15, 1.61, -2.86])
+# More say nothing new, and in a packed hall would make every hand a head.
+_MOST_NEIGHBOURS = 4
 _BATCH = 32
 
 
@@ -27,14 +29,15 @@ class Checker:
     def scores(self, image: Pixels, boxes: Floats, proposed: Floats, likely: Floats) -> Floats:
         """How sure it is, from 0 to 1, of each box, given the score it was proposed with.
 
-        A head in one of the boxes `likely` is judged as one that has company.
+        A head in one of the boxes `likely` is judged as one that has a neighbour.
         """
         evidence = self.evidence(image, boxes, proposed)
-        evidence[(shares_inside(boxes, likely) > 0.5).any(axis=1), 2] = 1
+        known = (shares_inside(boxes, likely) > 0.5).any(axis=1)
+        evidence[known, 2:4] = np.maximum(evidence[known, 2:4], (1, np.log1p(1)))
         return 1 / (1 + np.exp(-evidence @ WEIGHTS))
 
     def evidence(self, image: Pixels, boxes: Floats, proposed: Floats) -> Floats:
-        """Columns of: its own logit, the proposer's, two measures of its company, and 1."""
+        """Columns of: its logit, the proposer's, company anywhere and near, prominence, and 1."""
         logits = np.empty(len(boxes))
         for start in range(0, len(boxes), _BATCH):
             batch = slice(start, start + _BATCH)
@@ -46,8 +49,11 @@ class Checker:
         alike = abs(np.log(size[:, None] / size[clear])) < np.log(1.7)
         alike[clear, np.arange(len(clear))] = False
         near = alike & (abs(middle[:, None] - middle[clear]) < 8 * size[:, None])
-        company = np.c_[alike.any(axis=1), np.log1p(near.sum(axis=1))]
-        return np.c_[logits, np.log(proposed / (1.001 - proposed)), company, np.ones(len(boxes))]
+        company = np.c_[alike.any(axis=1), np.log1p(np.minimum(near.sum(axis=1), _MOST_NEIGHBOURS))]
+        # The subject of a portrait has no company, and needs none.
+        prominence = np.minimum(size / min(image.shape[:2]), 1)
+        first = np.log(proposed / (1.001 - proposed))
+        return np.c_[logits, first, company, prominence, np.ones(len(boxes))]
 
     def _logits(self, crops: Pixels, proposed: Floats) -> Floats:
         logits = self._network.run(["head"], {"pixels": crops})[0][:, 0]
