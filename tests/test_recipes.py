@@ -8,8 +8,9 @@ torch = pytest.importorskip("torch")
 pytest.importorskip("onnx")
 
 from headwise.finding.proposer import read_maps  # noqa: E402
-from headwise.runtime import ONE_THREAD  # noqa: E402
-from recipes import export, finder_batches, loop, networks, pose  # noqa: E402
+from headwise.pose.views import wide_views  # noqa: E402
+from headwise.runtime import ONE_THREAD, SHIPPED  # noqa: E402
+from recipes import export, finder_batches, loop, networks, pose, thaw  # noqa: E402
 
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
@@ -50,3 +51,12 @@ def test_the_exported_network_takes_bytes_and_agrees_with_its_source(hall, tmp_p
     (exported,) = ONE_THREAD.open(tmp_path / "a.onnx").run(None, {"pixels": pictures})
     exact = network(loop.to_tensor(pictures)).detach().numpy()
     assert np.corrcoef(exported[:, 4:].ravel(), exact[:, 4:].ravel())[0, 1] > 0.98
+
+
+def test_a_thawed_network_answers_as_the_shipped_one_does_even_while_training(hall, truth):
+    crops, path = wide_views(hall, truth[0]).crops, SHIPPED / "pose-wide.onnx"
+    (shipped,) = ONE_THREAD.open(path).run(["pose"], {"pixels": crops})
+    network = thaw.thaw(path, loop.to_tensor(crops))
+    for training in (False, True):
+        outputs = network.train(training)(loop.to_tensor(crops)).detach().numpy()
+        assert abs(outputs - shipped).mean() < 0.02
