@@ -70,7 +70,7 @@ def _chooser(examples: list[Example]) -> Callable[[Random], Head]:
 
 def _rarity(heads: list[Head]) -> Floats:
     """Photos mostly face the camera. Drawn evenly, they would pull every answer toward it."""
-    aside, up, _ = abs(np.array([head.rotation[:, 2] for head in heads])).T
+    aside, up, _ = abs(np.reshape([head.rotation[:, 2] for head in heads], (-1, 3))).T
     return np.asarray(1 + 0.8 * aside + 3 * aside**8 + 3 * up + 10 * up**2)
 
 
