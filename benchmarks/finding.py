@@ -119,6 +119,6 @@ def on_clips(estimator: Estimator, data: Path) -> Iterator[Table]:
             for ours, reference in zip(ellipse.track(path), estimator.track(path), strict=True)
             if len(reference.heads)
         ]
-        rows[path.stem] = [len(agree), 100 * float(np.mean(agree))]
+        rows[path.stem] = [len(agree), 100 * float(np.mean(agree)) if agree else np.nan]
     columns = ["frames with a head", "ellipse on one of them, %"]
     yield Table("Clips: the ellipse tracker against the network finder", columns, rows, decimals=0)

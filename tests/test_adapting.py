@@ -60,10 +60,11 @@ def test_evaluate_cross_validates_it(command, manifest):
     assert rows["adapted"][1] < rows["network"][1]
 
 
-def test_a_stored_model_gives_what_it_gave():
+@pytest.mark.parametrize(("version", "gave"), [(2, [18.3, -52.8, 26.4]), (3, [18.4, -53.3, 26.1])])
+def test_a_stored_model_gives_what_it_gave_even_when_saved_again(version, gave, tmp_path):
     """Its networks are tiny stand-ins, with the real ones' inputs and outputs."""
-    estimator = headwise.Estimator(model=Path(__file__).parent / "stored/adapted-2.npz")
-    heads = estimator.estimate(cartoon(45), BOX)
-    assert [heads.yaw[0], heads.pitch[0], heads.spread[0]] == pytest.approx(
-        [18.3, -52.8, 26.4], abs=0.3
-    )
+    stored = Path(__file__).parent / f"stored/adapted-{version}.npz"
+    headwise.save_model(headwise.load_model(stored), tmp_path / "again.npz")
+    for path in (stored, tmp_path / "again.npz"):
+        heads = headwise.Estimator(model=path).estimate(cartoon(45), BOX)
+        assert [heads.yaw[0], heads.pitch[0], heads.spread[0]] == pytest.approx(gave, abs=0.3)

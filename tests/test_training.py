@@ -147,7 +147,7 @@ def test_damaged_models_are_named_as_such(tmp_path):
         arrays = dict(stored)
     header = json.loads(arrays["header"].item())
     for changes, message in [
-        ({"header": json.dumps(header | {"format_version": 3})}, "format version 3.*upgrade"),
+        ({"header": json.dumps(header | {"format_version": 4})}, "format version 4.*upgrade"),
         ({"header": np.array([print], object)}, "damaged"),
         ({"header": json.dumps(header | {"recipe": {"method": "hybrid", "size": 9}})}, "damaged"),
         ({"poses": arrays["poses"][1:]}, "damaged"),

@@ -56,6 +56,7 @@ class AdaptedPose(NetworkPose):
         contents: the two networks.
         weights: shape (3, TERMS).
         widening: added to the logarithms of `spread` and of the yaw interval.
+        second_look: as it was when the correction was learnt.
     """
 
     def __init__(
@@ -65,8 +66,9 @@ class AdaptedPose(NetworkPose):
         contents: Sequence[bytes],
         weights: Floats,
         widening: Floats,
+        second_look: bool = True,
     ) -> None:
-        super().__init__(runtime, path, contents)
+        super().__init__(runtime, path, contents, second_look)
         self.contents, self.weights, self.widening = contents, weights, widening
 
     def read(self, image: Pixels, boxes: Floats, features: Floats | None = None) -> list[Answer]:

@@ -24,7 +24,7 @@ from headwise.pose.papers import PaperModel
 from headwise.runtime import MOST_MODEL_BYTES, Runtime
 
 # The format version of each kind of model.
-PAPERS, ADAPTED = 1, 2
+PAPERS, ADAPTED_ONE_LOOK, ADAPTED = 1, 2, 3
 _NETWORKS = ("wide", "close")
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -40,7 +40,8 @@ _DAMAGE = (
 def save_model(model: PaperModel | AdaptedPose, path: str | os.PathLike[str]) -> None:
     """Write a model. A file that is there stays whole until the new one is."""
     if isinstance(model, AdaptedPose):
-        header: dict[str, object] = {"format_version": ADAPTED}
+        version = ADAPTED if model.second_look else ADAPTED_ONE_LOOK
+        header: dict[str, object] = {"format_version": version}
         networks = (np.frombuffer(content, np.uint8) for content in model.contents)
         arrays: dict[str, Any] = dict(zip(_NETWORKS, networks, strict=True))
         arrays |= {"weights": model.weights, "widening": model.widening}
@@ -85,7 +86,7 @@ def _read(path: Path, arrays: np.lib.npyio.NpzFile, runtime: Runtime) -> PoseMod
             return _paper_model(header, arrays)
         except InputError as error:
             raise ValueError(error) from None
-    if header["format_version"] != ADAPTED:
+    if header["format_version"] not in (ADAPTED_ONE_LOOK, ADAPTED):
         raise UnreadableError(
             f"{path}: has format version {header['format_version']}, and this headwise reads "
             f"versions up to {ADAPTED}; upgrade headwise"
@@ -93,7 +94,9 @@ def _read(path: Path, arrays: np.lib.npyio.NpzFile, runtime: Runtime) -> PoseMod
     weights, widening = arrays["weights"].reshape(3, TERMS), arrays["widening"].reshape(2)
     if not np.isfinite(weights.sum() + widening.sum()):
         raise ValueError("its weights are not numbers")
-    return AdaptedPose(runtime, path, [arrays[n].tobytes() for n in _NETWORKS], weights, widening)
+    contents = [arrays[name].tobytes() for name in _NETWORKS]
+    second_look = header["format_version"] == ADAPTED
+    return AdaptedPose(runtime, path, contents, weights, widening, second_look)
 
 
 def _paper_model(header: dict[str, Any], arrays: np.lib.npyio.NpzFile) -> PaperModel:

@@ -18,6 +18,8 @@ FILES = ("pose-wide.onnx", "pose-close.onnx")
 # The close network's share of the answer, by head size. It rises gradually, so that the answer
 # does not jump as someone comes nearer.
 _CLOSE_SHARE = np.array([9.0, 10, 12, 16, 24]), np.array([0, 0.4, 0.6, 0.8, 0.9])
+# Heads with detail to spare get a second, nearer look, whose weight rises likewise.
+_SECOND_WEIGHT, _SECOND_CONTEXT = (np.array([24.0, 30]), np.array([0.0, 1])), 1.01
 # The bounds are learnt against model-made labels, whose teachers differ by 5.5 degrees on average.
 # That error, and its part in yaw, is added to each in quadrature.
 _LABEL_ERRORS = (5.5, 5.5 / math.sqrt(2))
@@ -36,11 +38,17 @@ class NetworkPose:
         runtime: where the networks run.
         path: a folder that holds both networks, or the wide one's file to use it alone.
         contents: the networks themselves, if they came out of the file at `path`.
+        second_look: whether the largest heads are read twice by the close network.
     """
 
     def __init__(
-        self, runtime: Runtime = ONE_THREAD, path: Path = SHIPPED, contents: Sequence[bytes] = ()
+        self,
+        runtime: Runtime = ONE_THREAD,
+        path: Path = SHIPPED,
+        contents: Sequence[bytes] = (),
+        second_look: bool = True,
     ) -> None:
+        self.second_look = second_look
         files = [path / name for name in FILES] if path.is_dir() else [path]
         opened = [runtime.open(path, content) for content in contents]
         self._wide, *self._close = opened or map(runtime.open, files)
@@ -71,27 +79,48 @@ class NetworkPose:
         answers = unturned(outputs, views)
         if features is not None:
             features[:, :, :half] = _signed(layer[0], views)
-        shares = [_close_share(*head) for head in zip(boxes.tolist(), answers, strict=True)]
+        seen = [_useful_size(*head) for head in zip(boxes.tolist(), answers, strict=True)]
+        shares = np.interp(seen, *_CLOSE_SHARE).tolist()
         large = [i for i, share in enumerate(shares) if share]
         if self._close and large:
             views = close_views(image, boxes.take(large, 0), [answers[i] for i in large])
             outputs, *layer = self._close[0].run(names, {"pixels": views.crops})
-            for i, fine in zip(large, unturned(outputs, views), strict=True):
-                answers[i] = [
-                    a + shares[i] * (b - a) for a, b in zip(answers[i], fine, strict=True)
-                ]
+            fine = dict(zip(large, unturned(outputs, views), strict=True))
             if features is not None:
                 features[:, large, half:] = np.c_[shares][large] * _signed(layer[0], views)
+            if self.second_look:
+                fine |= self._second_looks(image, boxes, seen, fine)
+            for i in large:
+                answers[i] = _blend(answers[i], fine[i], shares[i])
         for answer in answers:
             for i, error in enumerate(_LABEL_ERRORS, 6):
                 answer[i] = math.log(math.hypot(math.exp(answer[i]), error))
         return answers
 
+    def _second_looks(
+        self, image: Pixels, boxes: Floats, seen: list[float], first: dict[int, Answer]
+    ) -> dict[int, Answer]:
+        """The close network's answers for the largest heads, each joined with a second one."""
+        largest = [i for i in first if seen[i] > _SECOND_WEIGHT[0][0]]
+        if not largest:
+            return {}
+        views = close_views(image, boxes[largest], [first[i] for i in largest], _SECOND_CONTEXT)
+        (outputs,) = self._close[0].run(["pose"], {"pixels": views.crops})
+        joined = {}
+        for i, second in zip(largest, unturned(outputs, views), strict=True):
+            # Each look counts by the inverse square of its spread.
+            odds = np.interp(seen[i], *_SECOND_WEIGHT) * math.exp(2 * (first[i][6] - second[6]))
+            joined[i] = _blend(first[i], second, float(odds / (1 + odds)))
+        return joined
 
-def _close_share(box: list[float], rough: Answer) -> float:
+
+def _blend(first: Answer, second: Answer, share: float) -> Answer:
+    return [a + share * (b - a) for a, b in zip(first, second, strict=True)]
+
+
+def _useful_size(box: list[float], rough: Answer) -> float:
     # The close network knows faces best; the back of a small head is told by its shoulders.
-    seen = max(box[2] - box[0], box[3] - box[1]) * min(max(1 + rough[2], 0.5), 1)
-    return float(np.interp(seen, *_CLOSE_SHARE))
+    return max(box[2] - box[0], box[3] - box[1]) * min(max(1 + rough[2], 0.5), 1)
 
 
 def _signed(layer: Floats, views: Views) -> Floats:

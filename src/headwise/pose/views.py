@@ -37,11 +37,13 @@ def wide_views(image: Pixels, boxes: Floats, side: int = WIDE_SIDE) -> Views:
     return _mirrored(crops, [0] * len(crops), (left > right for left, right in halves))
 
 
-def close_views(image: Pixels, boxes: Floats, rough: Sequence[Answer]) -> Views:
+def close_views(
+    image: Pixels, boxes: Floats, rough: Sequence[Answer], context: float = CLOSE_CONTEXT
+) -> Views:
     """Each head alone, set upright and facing right by rough vectors out of its nose and crown."""
     # Seen from above a head has no clear upright, so it is turned less.
     tilts = [math.degrees(math.atan2(a[3], a[4] + a[5] ** 2)) for a in rough]
-    crops = crop_heads(image, boxes, side=CLOSE_SIDE, context=CLOSE_CONTEXT, tilts=tilts)
+    crops = crop_heads(image, boxes, side=CLOSE_SIDE, context=context, tilts=tilts)
     leftward = (rolled(a[0], a[1], -tilt)[0] < 0 for a, tilt in zip(rough, tilts, strict=True))
     return _mirrored(crops, tilts, leftward)
 
