@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from headwise.angles import Floats
 from headwise.crops import Pixels, crop_heads
-from recipes.loop import to_tensor
+from recipes.loop import save, to_tensor
 
 FEATURES = 384
 _MEAN, _DEVIATION = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
@@ -24,23 +24,24 @@ def _pretrained() -> nn.Module:
 
 
 class TunedDino(nn.Module):
-    """All of DINOv2 with a new last layer: a judge, trained as a `CropNetwork` is."""
+    """All of DINOv2 with a new last layer: a judge or a tutor, trained as a `CropNetwork` is."""
 
-    SIDE = 84
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, outputs: int) -> None:
+    def __init__(self, outputs: int, side: int = 84) -> None:
         super().__init__()
+        self.side = side
         self.body, self.last = _pretrained(), nn.Linear(2 * FEATURES, outputs)
         self.body.get_submodule("embeddings").requires_grad_(False)
         self.register_buffer("mean", _MEAN)
         self.register_buffer("deviation", _DEVIATION)
 
     def forward(self, crops: Tensor) -> Tensor:
-        crops = nn.functional.interpolate(crops, self.SIDE, mode="bilinear")
+        crops = nn.functional.interpolate(crops, self.side, mode="bilinear")
         tokens = self.body((crops - self.mean) / self.deviation).last_hidden_state
-        return torch.as_tensor(self.last(torch.cat([tokens[:, 0], tokens.mean(1)], 1) / 2))
+        with torch.autocast(crops.device.type, enabled=False):
+            return torch.as_tensor(self.last(torch.cat([tokens[:, 0], tokens.mean(1)], 1) / 2))
 
 
 def describe(
@@ -61,6 +62,5 @@ def describe(
             with torch.no_grad():
                 pixels = (to_tensor(np.concatenate(crops)) - _MEAN) / _DEVIATION
                 features.append(keep(model(pixels.bfloat16()).last_hidden_state).clone())
-        torch.save(torch.cat(features), path.with_suffix(".draft"))
-        path.with_suffix(".draft").replace(path)
+        save(torch.cat(features), path)
     return torch.as_tensor(torch.load(path))

@@ -1,4 +1,4 @@
-"""The training loop that every recipe shares: seeded by step, so a resumed run repeats exactly."""
+"""The training loop on a processor: seeded by step, so a resumed run repeats exactly."""
 
 import time
 from collections.abc import Callable
@@ -10,14 +10,15 @@ import torch
 from torch import Tensor, nn
 
 from headwise.crops import Pixels
+from recipes.optimiser import Optimiser, rate_share
 
 SAVE_EVERY = 500
 WARM_UP = 100
 
 
-def to_tensor(pictures: Pixels) -> Tensor:
+def to_tensor(pictures: Pixels | Tensor) -> Tensor:
     """Pictures (n, h, w, 3) as the networks take them."""
-    return torch.from_numpy(pictures).permute(0, 3, 1, 2) / 255
+    return torch.as_tensor(pictures).permute(0, 3, 1, 2) / 255
 
 
 def half_precision() -> torch.autocast:
@@ -27,7 +28,14 @@ def half_precision() -> torch.autocast:
 
 def load(network: nn.Module, checkpoint: Path) -> None:
     """Take the weights of a run."""
-    network.load_state_dict(torch.load(checkpoint)["network"])
+    network.load_state_dict(torch.load(checkpoint, "cpu")["network"])
+
+
+def save(state: object, checkpoint: Path) -> None:
+    """Write whole or not at all."""
+    draft = checkpoint.with_suffix(".draft")
+    torch.save(state, draft)
+    draft.replace(checkpoint)
 
 
 def train(
@@ -47,25 +55,13 @@ def train(
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
     torch.compiler.set_stance("default")
-    for weight in network.parameters():
-        if weight.dim() == 4:
-            weight.data = weight.data.contiguous(memory_format=torch.channels_last)
-    # Muon learns in far fewer steps than Adam, but takes only matrices: it gets flat views of
-    # the inner layers.
-    learnt = [weight for weight in network.parameters() if weight.requires_grad]
-    inner = [weight for weight in learnt if weight.dim() > 1][1:-1]
-    outer = [weight for weight in learnt if all(weight is not w for w in inner)]
-    views = [_flat(weight.data) for weight in inner]
-    optimisers = [
-        torch.optim.Muon(views, rate, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(outer, rate, betas=(0.9, 0.98), weight_decay=0),
-    ]
+    optimiser = Optimiser(network, rate)
     done = 0
     if checkpoint.exists():
         state = torch.load(checkpoint)
         network.load_state_dict(state["network"])
-        for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
-            optimiser.load_state_dict(saved)
+        for part, saved in zip(optimiser.parts, state["optimisers"], strict=True):
+            part.load_state_dict(saved)
         done = state["step"]
     elif (start := checkpoint.with_suffix(".start")).exists():
         load(network, start)
@@ -76,20 +72,11 @@ def train(
         torch.manual_seed(seed * 10**7 + step)
         with half_precision():
             loss = batch_loss(Random(f"{seed} {step}"))
-        torch.autograd.backward(loss)
-        for view, weight in zip(views, inner, strict=True):
-            assert weight.grad is not None
-            view.grad = _flat(weight.grad)
-        for optimiser in optimisers:
-            share = min(step / min(WARM_UP, steps / 14), 1, (1 - step / steps) / 0.7 + 0.005)
-            optimiser.param_groups[0]["lr"] = rate * share
-            optimiser.step()
+        optimiser.step(loss, min(step / min(WARM_UP, steps / 14), rate_share(step / steps)))
         losses.append(loss.item())
         if step % SAVE_EVERY == 0 or step in (steps, pause_at):
-            saved = [optimiser.state_dict() for optimiser in optimisers]
-            draft = checkpoint.with_suffix(".draft")
-            torch.save({"network": network.state_dict(), "optimisers": saved, "step": step}, draft)
-            draft.replace(checkpoint)
+            saved = [part.state_dict() for part in optimiser.parts]
+            save({"network": network.state_dict(), "optimisers": saved, "step": step}, checkpoint)
             network.eval()
             with torch.no_grad(), torch.compiler.set_stance("force_eager"):
                 report = validate()
@@ -98,7 +85,3 @@ def train(
             losses.clear()
     network.eval()
     torch.compiler.set_stance("force_eager")
-
-
-def _flat(weight: Tensor) -> Tensor:
-    return weight.movedim(1, -1).view(len(weight), -1)

@@ -37,7 +37,7 @@ class Whitening(nn.Module):
         self.matrix = 0.2 * (axes * (variances + 0.002).rsqrt()) @ axes.T
 
     def forward(self, weight: Tensor) -> Tensor:
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(weight.device.type, enabled=False):
             filters = (weight.flatten(1) @ self.matrix).view(weight.shape)
         return filters.contiguous(memory_format=torch.channels_last)
 
@@ -63,7 +63,7 @@ class CropNetwork(nn.Module):
 
     def forward(self, crops: Tensor) -> Tensor:
         features = self.body(crops).flatten(1)
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(crops.device.type, enabled=False):
             return torch.as_tensor(self.last(features.float()))
 
 

@@ -30,6 +30,7 @@ from headwise.crops import Pixels, crop_heads, resize
 from headwise.finding.network import NetworkFinder
 from recipes.packs import HEAD_CONTEXT, HEAD_SIDE, Example, Label, ensure_pack
 from recipes.peers import FsaNet, Opentrack, YuNet, nearest_rotation
+from recipes.squashed import restored
 
 NO_BOXES = np.zeros((0, 4))
 HEAD_ASPECT = 0.86
@@ -148,21 +149,25 @@ class SceneLabeller:
         }
 
 
+def photos_to_learn_from(data: Path, pattern: str) -> list[Path]:
+    """The photos that match, less those of COCO that test or validate the finder."""
+    checks = (f"{name}/**/*.jpg" for name in ("COCO-MINI", "COCO128", "COCO_Tiny"))
+    kept_out = {path.stem for check in checks for path in data.glob(check)}
+    return [path for path in sorted(data.glob(pattern)) if path.stem[-12:] not in kept_out]
+
+
 def unlabelled(data: Path) -> Iterator[Example]:
     """Open Images' people and more of COCO: any part of them may hold a head."""
-    checks = (f"{name}/**/*.jpg" for name in ("COCO-MINI", "COCO128", "COCO_Tiny"))
-    kept_out = {path.stem for pattern in checks for path in data.glob(pattern)}
     for pattern in (
         "OIDv4/OID/Dataset/images/**/*.jpg",
         "Image-Captioning/data/*resized2014/*.jpg",
     ):
-        for path in sorted(data.glob(pattern)):
-            if path.stem[-12:] not in kept_out:
-                image, stretched = read_photo(path), "COCO" in path.name
-                # Those were squeezed into squares, and most of COCO is wider than tall.
-                image = np.asarray(cv2.resize(image, (384, 300)), np.uint8) if stretched else image
-                label = {"unsure": [[0, 0, *image.shape[1::-1]]], "stretched": stretched}
-                yield image, _NOBODY | label | {"held_out": is_held_out(path.name)}
+        for path in photos_to_learn_from(data, pattern):
+            image, stretched = read_photo(path), "COCO" in path.name
+            # Those were squeezed into squares, and most of COCO is wider than tall.
+            image = np.asarray(cv2.resize(image, (384, 300)), np.uint8) if stretched else image
+            label = {"unsure": [[0, 0, *image.shape[1::-1]]], "stretched": stretched}
+            yield image, _NOBODY | label | {"held_out": is_held_out(path.name)}
 
 
 def found_heads(scenes: Iterable[Example]) -> Iterator[Example]:
@@ -277,7 +282,9 @@ def main(data: Path, work: Path) -> None:
         ensure_pack(work / "masked", labeller.masks()),
     ]
     found = found_heads(chain(scenes[0], ensure_pack(work / "unlabelled", unlabelled(data))))
-    ensure_pack(work / "real-heads", real_heads(data, chain(*scenes, found)))
+    squares = photos_to_learn_from(data, "cnn-edge-detection/train2017/*.jpg")
+    more = restored((read_photo(path), is_held_out(path.name)) for path in squares)
+    ensure_pack(work / "real-heads", real_heads(data, chain(*scenes, found, more)))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from recipes import augment, hair
 from recipes.packs import HEAD_CONTEXT, HEAD_SIDE, Example, Pack
 
 FULL_SIZE = HEAD_SIDE / HEAD_CONTEXT
+TUTOR_SIDE = 96
 _MIDDLE = np.full(2, HEAD_SIDE / 2)
 _MIDDLE_BOX = np.r_[_MIDDLE - FULL_SIZE / 2, _MIDDLE + FULL_SIZE / 2]
 _TURNS = angles_to_rotation(0, 0, np.arange(360))
@@ -102,6 +103,7 @@ class PoseBatches:
         backs = [e for e in relabelled if e[1]["rotation"][2][2] <= 0.2]
         fronts = [e for e in relabelled if e[1]["rotation"][2][2] > 0.2]
         self.real_back, self.real_face = _chooser(backs), _chooser(fronts)
+        self.sure_back = _chooser([e for e in backs if e[1].get("trust", 1) == 1])
         self.sharp_face = _chooser([e for e in fronts if e[1]["size"] >= _SHARP])
         yaw, pitch, _ = rotation_to_angles(np.array([face.rotation for face in self.faces]))
         self._face_angles = np.c_[yaw, pitch].tolist()
@@ -138,6 +140,17 @@ class PoseBatches:
             picture, box, rotation = observe(rng, head, size, harm, turned=0.3)
             _, up, facing = (slip @ rotation).T.tolist()
             examples.append((close_views(picture, box[None], [facing + up]), rotation, head.trust))
+        return _batch(examples)
+
+    def tutor(self, rng: Random, count: int) -> Batch:
+        """Heads as large as the real ones that the tutor is to label, and only the surest labels."""
+        makers = (self.render, self.whole_face, self.large_face, self.sure_back, self.nothing)
+        examples = []
+        for make in rng.choices(makers, (44, 33, 16, 6, 1), k=count):
+            head = make(rng)
+            size = min(augment.log_uniform(rng, 14, 110), len(head.picture) / HEAD_CONTEXT)
+            picture, box, rotation = observe(rng, head, size, 0.7)
+            examples.append((wide_views(picture, box[None], TUTOR_SIDE), rotation, head.trust))
         return _batch(examples)
 
     def render(self, rng: Random) -> Head:

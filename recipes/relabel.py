@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import typer
 
-from headwise.angles import angle_between, angles_to_rotation, axes_to_angles
+from headwise.angles import Floats, angle_between, angles_to_rotation, axes_to_angles
 from headwise.pose.network import NetworkPose
 from recipes.packs import Pack, write_json
 from recipes.peers import nearest_rotation
@@ -26,17 +26,20 @@ SURE, AGREED = 24, 35
 FAIRLY_SURE, STEADY = 50, 22
 
 
+def shaken(pack: Pack, index: int) -> Floats:
+    """Several boxes for one head, so that a reading that hangs on its box shows itself."""
+    return np.random.default_rng(index).normal(pack.labels[index]["head"], 1.5, (LOOKS, 4))
+
+
 def main(work: Path, folder: Path) -> None:
     """Write WORK/relabelled.json from the networks in FOLDER."""
     cv2.setNumThreads(1)
     network, pack = NetworkPose(path=folder), Pack(work / "real-heads")
-    rng = np.random.default_rng(0)
     taught = {t["index"]: t["rotation"] for t in json.loads((work / "taught.json").read_text())}
 
     labels = []
     for index, label in enumerate(pack.labels):
-        boxes = rng.normal(label["head"], 1.5, (LOOKS, 4))
-        looks = np.array(network.read(pack[index][0], boxes))
+        looks = np.array(network.read(pack[index][0], shaken(pack, index)))
         output = looks.mean(axis=0)
         rotation = angles_to_rotation(*axes_to_angles(output[:3], output[3:6]))
         ahead, score, spread = rotation[2, 2], label["face_score"], np.exp(output[6])

@@ -106,11 +106,11 @@ class NetworkPose:
             return {}
         views = close_views(image, boxes[largest], [first[i] for i in largest], _SECOND_CONTEXT)
         (outputs,) = self._close[0].run(["pose"], {"pixels": views.crops})
-        joined = {}
+        joined, weights = {}, np.interp(seen, *_SECOND_WEIGHT).tolist()
         for i, second in zip(largest, unturned(outputs, views), strict=True):
             # Each look counts by the inverse square of its spread.
-            odds = np.interp(seen[i], *_SECOND_WEIGHT) * math.exp(2 * (first[i][6] - second[6]))
-            joined[i] = _blend(first[i], second, float(odds / (1 + odds)))
+            odds = weights[i] * math.exp(2 * (first[i][6] - second[6]))
+            joined[i] = _blend(first[i], second, odds / (1 + odds))
         return joined
 
 
