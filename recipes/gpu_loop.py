@@ -4,6 +4,8 @@ So they fill a pool on the GPU, oldest first, and each crop is drawn from it sev
 """
 
 import gc
+import mmap
+import multiprocessing
 import time
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -13,16 +15,20 @@ from random import Random
 import cv2
 import numpy as np
 import torch
-from torch import Tensor, multiprocessing, nn
+from torch import Tensor, nn
 
 from recipes.loop import WARM_UP, load, save
 from recipes.optimiser import Optimiser, rate_share
 
 DEVICE = "cuda"
-CHUNK, FIRST_CHUNKS, POOL_BYTES = 512, 100, 24 * 2**30
+CHUNK, TRAYS, FIRST_CHUNKS, POOL_BYTES = 1024, 6, 50, 24 * 2**30
 # A recorded step runs with no Python between its kernels, but its rate is fixed. So a run is
 # cut into stretches, each recorded anew.
-STRETCHES = 60
+STRETCHES = 40
+
+
+def _shared(copies: int, like: np.ndarray) -> np.ndarray:
+    return np.ndarray((copies, *like.shape), like.dtype, mmap.mmap(-1, copies * like.nbytes))
 
 
 class Pool:
@@ -31,21 +37,27 @@ class Pool:
     def __init__(
         self, draw: Callable[[Random, int], Sequence[np.ndarray]], workers: int, seed: int
     ) -> None:
-        forks = multiprocessing.get_context("fork")
-        self._queue, self.drawn = forks.Queue(8 * workers), 0
+        cv2.setNumThreads(1)
+        torch.set_num_threads(1)
+        forks, trays = multiprocessing.get_context("fork"), TRAYS * workers
+        # Only a tray's number goes through a queue: pipes are too slow for the crops themselves.
+        self._trays = [_shared(trays, part) for part in draw(Random(seed), CHUNK)]
+        self._free, self._ready, self.drawn = forks.Queue(), forks.Queue(), 0
 
         def supply(worker: int) -> None:
             for number in count():
-                parts = draw(Random(f"{seed} {worker} {number}"), CHUNK)
-                self._queue.put([torch.from_numpy(part) for part in parts])
+                parts, tray = draw(Random(f"{seed} {worker} {number}"), CHUNK), self._free.get()
+                for store, part in zip(self._trays, parts, strict=True):
+                    store[tray] = part
+                self._ready.put(tray)
 
-        cv2.setNumThreads(1)
-        torch.set_num_threads(1)
         # Or collecting garbage would copy every label into every worker.
         gc.freeze()
         for worker in range(workers):
             forks.Process(target=supply, args=(worker,), daemon=True).start()
-        parts = self._queue.get()
+        for tray in range(trays):
+            self._free.put(tray)
+        parts = [torch.from_numpy(store[0]) for store in self._trays]
         self._room = POOL_BYTES // parts[0].nbytes * CHUNK
         self._parts = [p.new_empty(self._room, *p.shape[1:], device=DEVICE) for p in parts]
         self._filled = torch.zeros((), dtype=torch.long, device=DEVICE)
@@ -53,10 +65,11 @@ class Pool:
 
     def take(self, chunks: int | None = None) -> None:
         """Take in so many chunks, or those that are ready."""
-        for _ in range(chunks or self._queue.qsize()):
-            start = self.drawn % self._room
-            for store, part in zip(self._parts, self._queue.get(), strict=True):
-                store[start : start + CHUNK] = part
+        for _ in range(chunks or self._ready.qsize()):
+            start, tray = self.drawn % self._room, self._ready.get()
+            for part, store in zip(self._parts, self._trays, strict=True):
+                part[start : start + CHUNK].copy_(torch.from_numpy(store[tray]))
+            self._free.put(tray)
             self.drawn += CHUNK
         self._filled.fill_(min(self.drawn, self._room))
 
@@ -111,12 +124,12 @@ def train_on_gpu(
         share = rate_share((stretch - 0.5) / STRETCHES)
         replay = _recorded(step)
         while time.monotonic() - started < 60 * minutes * stretch / STRETCHES:
-            for _ in range(10):
+            for _ in range(30):
                 replay()
-            steps += 10
+            steps += 30
             pool.take()
             gpu.synchronize()
-        if stretch % 6 == 0:
+        if stretch % 5 == 0:
             save({"network": network.state_dict()}, checkpoint)
             network.eval()
             with torch.no_grad():

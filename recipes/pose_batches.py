@@ -118,7 +118,7 @@ class PoseBatches:
         """Small heads, turned any way; `harm` scales how often pictures are spoilt."""
         makers = (self.render, self.pasted_face, self.real_face, self.real_back, self.nothing)
         examples = []
-        for make in rng.choices(makers, (37, 22, 20, 19, 2), k=count):
+        for make in rng.choices(makers, (30, 18, 30, 20, 2), k=count):
             head = make(rng)
             size = FULL_SIZE if rng.random() < 0.06 else augment.log_uniform(rng, 7.2, 22)
             picture, box, rotation = observe(rng, head, size, harm, turned=0.75)
@@ -131,7 +131,7 @@ class PoseBatches:
         numbers, examples = np.random.default_rng(rng.getrandbits(32)), []
         slips = numbers.normal(0, numbers.choice([3, 6, 9, 30], (count, 1), p=_SLIPS), (count, 3))
         for make, slip in zip(
-            rng.choices(makers, (22, 45, 27, 5, 1), k=count),
+            rng.choices(makers, (21, 36, 35, 7, 1), k=count),
             Rotation.from_rotvec(slips, degrees=True).as_matrix(),
             strict=True,
         ):
@@ -143,7 +143,7 @@ class PoseBatches:
         return _batch(examples)
 
     def tutor(self, rng: Random, count: int) -> Batch:
-        """Heads as large as the real ones that the tutor is to label, and only the surest labels."""
+        """Heads as large as the real ones that the tutor is to label, with the surest labels."""
         makers = (self.render, self.whole_face, self.large_face, self.sure_back, self.nothing)
         examples = []
         for make in rng.choices(makers, (44, 33, 16, 6, 1), k=count):

@@ -2,8 +2,7 @@
 
 python -m recipes.tutor WORK
 
-It is a hundred times the work of a shipped network, and is as good on profiles and backs as on
-faces. `recipes.relabel` makes labels of its readings.
+It is far too slow to ship. `recipes.relabel` makes labels of its readings.
 """
 
 from functools import partial

@@ -1,5 +1,7 @@
 """These need the recipes extra."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -7,10 +9,20 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 torch = pytest.importorskip("torch")
 pytest.importorskip("onnx")
 
+from headwise.angles import angles_to_rotation, rotation_to_angles  # noqa: E402
 from headwise.finding.proposer import read_maps  # noqa: E402
 from headwise.pose.views import wide_views  # noqa: E402
 from headwise.runtime import ONE_THREAD, SHIPPED  # noqa: E402
-from recipes import export, finder_batches, loop, networks, pose, thaw  # noqa: E402
+from recipes import (  # noqa: E402
+    export,
+    finder_batches,
+    gpu_loop,
+    loop,
+    networks,
+    pose,
+    relabel,
+    thaw,
+)
 
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
@@ -60,3 +72,46 @@ def test_a_thawed_network_answers_as_the_shipped_one_does_even_while_training(ha
     for training in (False, True):
         outputs = network.train(training)(loop.to_tensor(crops)).detach().numpy()
         assert abs(outputs - shipped).mean() < 0.02
+
+
+def looks(yaw, spread):
+    """Four like readings of a head."""
+    _, up, facing = angles_to_rotation(yaw, 0, 0).T
+    return np.tile([*facing, *up, np.log(spread), np.log(spread)], (4, 1))
+
+
+def test_a_sure_reading_becomes_a_label_and_an_unsure_one_does_not():
+    head = {"face_score": 0, "size": 30}
+    verdict = relabel.judged(head, looks(150, 12))
+    assert verdict["rotation"] == pytest.approx(angles_to_rotation(150, 0, 0))
+    assert relabel.judged(head, looks(150, 70)) is None
+
+
+def test_a_reading_that_the_face_detector_contradicts_is_no_label():
+    assert relabel.judged({"face_score": 0.9, "size": 30}, looks(170, 12)) is None
+    assert relabel.judged({"face_score": 0, "size": 30}, looks(10, 12)) is None
+
+
+def test_a_reading_is_blended_with_the_face_teachers_only_if_they_agree():
+    head = {"face_score": 0.9, "size": 50, "rotation": angles_to_rotation(20, 0, 0)}
+    assert 22 < rotation_to_angles(relabel.judged(head, looks(30, 12))["rotation"])[0] < 28
+    assert relabel.judged(head, looks(-40, 12)) is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the pool forks")
+def test_a_pool_keeps_the_parts_of_each_example_together_as_it_is_refilled(monkeypatch):
+    for name, value in {"DEVICE": "cpu", "CHUNK": 8, "FIRST_CHUNKS": 1, "POOL_BYTES": 256}.items():
+        monkeypatch.setattr(gpu_loop, name, value)
+
+    def draw(rng, count):
+        numbers = np.array([1 + rng.random() for _ in range(count)])
+        return numbers, -numbers
+
+    pool, seen = gpu_loop.Pool(draw, workers=2, seed=0), set()
+    for _ in range(3):
+        first, second = pool.batch(2000)
+        assert torch.equal(first, -second) and first.min() >= 1
+        assert seen.isdisjoint(first.tolist())
+        seen.update(first.tolist())
+        pool.take(4)
+    assert len(seen) == 8 + 32 + 32
