@@ -27,7 +27,7 @@ SIZES = (16, 32)
 _RNG = np.random.default_rng(0)
 # This copy has been through a spreadsheet.
 _MANGLED = {"03-Sep": "3-9", "Oct-19": "10-19"}
-Harm = Callable[[Example], Example]
+type Harm = Callable[[Example], Example]
 
 
 def _on_picture(change: Callable[[Pixels], Pixels]) -> Harm:

@@ -18,7 +18,7 @@ from headwise.media.videos import read_video
 from recipes.peers import FsaNet, YuNet
 
 TURNS = 15
-Work = Callable[[], object]
+type Work = Callable[[], object]
 
 
 def _race(ours: Work, theirs: Work, repeats: int) -> list[float]:

@@ -38,7 +38,7 @@ class Pose(NamedTuple):
     pitch: float = 0
 
 
-Part = Callable[[float], Pose]
+type Part = Callable[[float], Pose]
 
 
 def _during(time: float, start: float, end: float) -> float:

@@ -1,7 +1,7 @@
 """DINOv2, whose features are much the same for a render and a photo."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import cast
 
@@ -57,7 +57,7 @@ def describe(
     """
     if not path.exists():
         model, features = _pretrained().eval().bfloat16(), []
-        while batch := list(islice(heads, 32)):
+        for batch in batched(heads, 32, strict=False):
             crops = [crop_heads(p, b[None], side=14 * patches, context=context) for p, b in batch]
             with torch.no_grad():
                 pixels = (to_tensor(np.concatenate(crops)) - _MEAN) / _DEVIATION

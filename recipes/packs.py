@@ -11,8 +11,8 @@ import numpy as np
 
 from headwise.crops import Pixels
 
-Label = dict[str, Any]
-Example = tuple[Pixels, Label]
+type Label = dict[str, Any]
+type Example = tuple[Pixels, Label]
 
 # Packs of single heads hold squares of this many pixels, this many head sizes across.
 HEAD_SIDE = 96

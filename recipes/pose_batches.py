@@ -34,7 +34,7 @@ _LARGE = 44
 _SHARP = 30
 
 # Crops, the axes of each head as seen in its crop (n, 3, 3), and how far each label is trusted.
-Batch = tuple[Pixels, Floats, Floats]
+type Batch = tuple[Pixels, Floats, Floats]
 
 
 class Head(NamedTuple):

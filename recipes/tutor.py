@@ -37,7 +37,9 @@ def read(network: nn.Module, pack: Pack, workers: int) -> Floats:
         return Views(*map(np.concatenate, zip(*parts, strict=True)))
 
     answers = []
-    for seen in DataLoader(range(len(pack)), 128, num_workers=workers, collate_fn=views):
+    for seen in DataLoader(
+        range(len(pack)), 128, num_workers=workers, collate_fn=views, multiprocessing_context="fork"
+    ):
         with torch.autocast(gpu_loop.DEVICE, torch.bfloat16):
             outputs = network(to_tensor(torch.from_numpy(seen.crops).to(gpu_loop.DEVICE)))
         answers += unturned(outputs.cpu().numpy(), seen)

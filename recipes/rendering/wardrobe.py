@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from headwise.angles import Floats
 
-Settings = dict[str, Any]
+type Settings = dict[str, Any]
 
 HAIR_COLOURS = np.array(
     [

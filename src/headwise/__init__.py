@@ -7,7 +7,7 @@ positive looking up, and roll is positive clockwise.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.2"
+__version__ = "0.3.0"
 _HOMES = {
     "Estimator": "estimator",
     "Frame": "heads",

@@ -14,7 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.floating[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Indices = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
 
 DIRECTIONS = (
     "front",

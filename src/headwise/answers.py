@@ -13,7 +13,7 @@ from headwise.output.exports import as_table
 from headwise.output.reading import read_results
 from headwise.results import Results
 
-FilePath = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 
 class Found(NamedTuple):

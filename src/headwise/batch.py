@@ -60,24 +60,24 @@ class Step(NamedTuple):
     """Only in the process that read it."""
 
 
-_Decoded = tuple[Task, Frame | UnreadableError]
+type _Decoded = tuple[Task, Frame | UnreadableError]
 
 
-def process(work: Work, estimator: Estimator, tasks: Iterable[Task]) -> Generator[Step, None, None]:
+def process(work: Work, estimator: Estimator, tasks: Iterable[Task]) -> Generator[Step]:
     """Every frame of every source, in order; a source that fails ends with its fault."""
     with closing(prefetch(_decode(tasks))) as decoded:
         for task, group in groupby(decoded, itemgetter(0)):
             yield from _steps(work, estimator, task, _frames(group))
 
 
-def process_live(work: Work, estimator: Estimator, task: Task) -> Generator[Step, None, None]:
+def process_live(work: Work, estimator: Estimator, task: Task) -> Generator[Step]:
     """The same for a camera or stream, which is not decoded ahead: that would add delay."""
     assert isinstance(task.source, Live)
     with closing(frames_of(task.source, work.reconnect)) as frames:
         yield from _steps(work, estimator, task, frames)
 
 
-def _decode(tasks: Iterable[Task]) -> Generator[_Decoded, None, None]:
+def _decode(tasks: Iterable[Task]) -> Generator[_Decoded]:
     # One stream for all sources, so that the next photo is decoded ahead, as the next frame is.
     for task in tasks:
         assert isinstance(task.source, Path)

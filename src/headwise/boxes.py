@@ -25,7 +25,7 @@ def checked_boxes(boxes: ArrayLike) -> Floats:
     """A caller's boxes as a new array (n, 4), or an error that says what is wrong with them."""
     try:
         array = np.array(boxes, float, ndmin=2)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("boxes must be numbers, in rows of x1, y1, x2, y2") from None
     if array.size == 0:
         return array.reshape(0, 4)

@@ -53,7 +53,7 @@ class Camera:
         rows = [[1 - k * x * x, -k * x * y, x], [-k * x * y, 1 - k * y * y, y], [-x, -y, z]]
         return np.moveaxis(np.array(rows), 2, 0)
 
-    def aligned(self, ahead: Floats) -> "Camera":
+    def aligned(self, ahead: Floats) -> Camera:
         """The camera in whose room the vector `ahead`, in its own axes, has no yaw or pitch."""
         x, y, z = ahead.tolist()
         side = math.copysign(1, z)

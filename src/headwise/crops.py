@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from headwise.angles import Floats
 
-Pixels = NDArray[np.uint8]
+type Pixels = NDArray[np.uint8]
 
 _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 

@@ -42,8 +42,8 @@ class Detections(Protocol):
     def xyxy(self) -> ArrayLike: ...
 
 
-Boxes = ArrayLike | Detections
-BoxSource = Callable[[Frame], Boxes]
+type Boxes = ArrayLike | Detections
+type BoxSource = Callable[[Frame], Boxes]
 
 
 class Estimator:
@@ -66,7 +66,7 @@ class Estimator:
         device: Device = "cpu",
     ) -> None:
         if threads is None:
-            threads = min(os.cpu_count() or 1, MOST_USEFUL_THREADS)
+            threads = min(os.process_cpu_count() or 1, MOST_USEFUL_THREADS)
         self._runtime = Runtime(threads, device)
         if isinstance(finder, str) and finder not in get_args(FinderName):
             raise InputError(f"finder is {finder!r}; expected network, silhouette or ellipse")
@@ -124,7 +124,7 @@ class Estimator:
         box_kind: BoxKind = "head",
         smooth: bool = True,
         reconnect: float = RECONNECT_SECONDS,
-    ) -> Generator[Frame, None, None]:
+    ) -> Generator[Frame]:
         """Each frame of a video with its heads, decoded as they are asked for.
 
         Args:
@@ -144,7 +144,7 @@ class Estimator:
         *,
         box_kind: BoxKind = "head",
         smooth: bool = True,
-    ) -> Generator[Frame, None, None]:
+    ) -> Generator[Frame]:
         """As `track`, for frames that you decode yourself."""
         tracker, smoother = Tracker(), Smoother()
         finder = None if boxes else self._new_finder(video=True)
@@ -197,6 +197,6 @@ def track(
     box_kind: BoxKind = "head",
     smooth: bool = True,
     reconnect: float = RECONNECT_SECONDS,
-) -> Generator[Frame, None, None]:
+) -> Generator[Frame]:
     """Each frame of a video with its heads: `Estimator.track` with default settings."""
     return _shared().track(source, boxes, box_kind=box_kind, smooth=smooth, reconnect=reconnect)

@@ -56,18 +56,18 @@ class Heads:
                 raise InputError(f"{name} has shape {values.shape}; expected {expected}")
 
     @classmethod
-    def empty(cls) -> "Heads":
+    def empty(cls) -> Heads:
         """No heads."""
         return cls(np.empty((0, 4)), np.empty(0), np.empty(0, np.int64), *np.empty((6, 0)))
 
     def __len__(self) -> int:
         return len(self.boxes)
 
-    def __getitem__(self, which: int | slice | list[int] | list[bool] | NDArray[Any]) -> "Heads":
+    def __getitem__(self, which: int | slice | list[int] | list[bool] | NDArray[Any]) -> Heads:
         rows = np.atleast_1d(np.arange(len(self))[which])
         return Heads(**{name: values[rows] for name, values in vars(self).items()})
 
-    def __iter__(self) -> Iterator["Heads"]:
+    def __iter__(self) -> Iterator[Heads]:
         return (self[i] for i in range(len(self)))
 
     @property
@@ -90,7 +90,7 @@ class Heads:
         """The longer side of each box, in pixels."""
         return sizes(self.boxes)
 
-    def to_supervision(self) -> "Detections":
+    def to_supervision(self) -> Detections:
         """As `supervision.Detections`, with the angles and `direction` in its `data`."""
         from supervision import Detections
 

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.angles import Floats, angles_to_rotation
+from headwise.angles import Floats, Mask, angles_to_rotation
 from headwise.errors import InputError
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +27,12 @@ class Results:
     def __getitem__(self, column: str) -> NDArray[Any]:
         return self.columns[column]
 
-    def rows(self, which: Mask | NDArray[np.intp]) -> "Results":
+    def rows(self, which: Mask | NDArray[np.intp]) -> Results:
         """Some of the rows."""
         columns = {name: values[which] for name, values in self.columns.items()}
         return Results(columns, self.names, self.source[which])
 
-    def of(self, name: str | None, asked_by: str) -> "Results":
+    def of(self, name: str | None, asked_by: str) -> Results:
         """One source's rows. It need not be named if it is the only one."""
         matches = [i for i, n in enumerate(self.names) if name in (None, n, n.rpartition("/")[2])]
         matches = [self.names.index(name)] if name in self.names else matches

@@ -90,7 +90,7 @@ def check_same_run(path: Path, meta: dict[str, Any]) -> None:
     try:
         before = json.loads(path.read_bytes())
         before = {"models": before["models"], **before["settings"]}
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise InputError(f"{path}: damaged; remove it to resume without it") from None
     for name, value in {**meta["settings"], "models": meta["models"]}.items():
         if name != "threads" and before.get(name) != value:

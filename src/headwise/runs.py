@@ -77,7 +77,7 @@ class Run:
             self._boxes.check_matches(paths)
         return {source_name(path): path for path in paths}
 
-    def steps(self) -> Generator[Step, None, None]:
+    def steps(self) -> Generator[Step]:
         """Each frame or fault, once it has been written."""
         plot, timeline = self._settings.plot, YawTimeline()
         with ExitStack() as stack:
@@ -119,7 +119,7 @@ class Run:
             )
         return point
 
-    def _start(self, stack: ExitStack, point: Checkpoint) -> Generator[Step, None, None]:
+    def _start(self, stack: ExitStack, point: Checkpoint) -> Generator[Step]:
         settings, tasks = self._settings, self._tasks(point)
         if isinstance(next(iter(self.sources.values())), Live):
             return process_live(self._work, self._estimator, next(tasks))

@@ -29,7 +29,7 @@ class Runtime:
         if self.device not in _PROVIDERS:
             raise InputError(f"device is {self.device!r}; expected cpu or cuda")
 
-    def open(self, path: Path, content: bytes | None = None) -> "InferenceSession":
+    def open(self, path: Path, content: bytes | None = None) -> InferenceSession:
         """Load the network at `path`, or the one with this `content` that came from there."""
         # Read once, as the library loads: its own call to switch telemetry off comes too late.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"

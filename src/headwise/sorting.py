@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from headwise.angles import DIRECTIONS, wrap
+from headwise.angles import DIRECTIONS, Mask, wrap
 from headwise.attention.histogram import PITCHES, YAWS, pose_histogram
 from headwise.boxes import sizes
 from headwise.crops import Pixels, crop_heads
@@ -23,7 +23,7 @@ from headwise.output.reading import find_source, read_results, source_places
 from headwise.output.sheets import THUMBNAIL, contact_sheet, count_sheet
 from headwise.output.targets import check_targets
 from headwise.output.writers import write_table
-from headwise.results import Mask, Results
+from headwise.results import Results
 
 HEADS_A_SHEET = 60
 _WORDS = "|".join(DIRECTIONS)

@@ -12,7 +12,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +31,11 @@ _STEPS_A_PACKET = 256
 _AHEAD = 8
 
 # Hands out a share of the work, and gives a function that waits for its packets.
-Submit = Callable[[Work, list[Task]], Callable[[], list[bytes]]]
-Workers = tuple[Submit, Callable[[], int]]
+type Submit = Callable[[Work, list[Task]], Callable[[], list[bytes]]]
+type Workers = tuple[Submit, Callable[[], int]]
 
 
-def spread(workers: Workers, work: Work, tasks: Iterable[Task]) -> Generator[Step, None, None]:
+def spread(workers: Workers, work: Work, tasks: Iterable[Task]) -> Generator[Step]:
     """The steps that `process` would give, without their frames."""
     (submit, count), shares = workers, _shares(tasks)
     waiting: deque[Callable[[], list[bytes]]] = deque()
@@ -65,10 +65,8 @@ def _do(work: Work, tasks: list[Task]) -> list[bytes]:
     cv2.setNumThreads(work.threads or 1)
     estimator = _loaded(work, work.model.stat().st_mtime if work.model else 0)
     steps = (step._replace(frame=None) for step in process(work, estimator, tasks))
-    packets = []
-    while some := list(islice(steps, _STEPS_A_PACKET)):
-        packets.append(zlib.compress(pickle.dumps(some), 1))
-    return packets
+    packets = batched(steps, _STEPS_A_PACKET, strict=False)
+    return [zlib.compress(pickle.dumps(packet), 1) for packet in packets]
 
 
 @lru_cache(1)
@@ -79,7 +77,6 @@ def _loaded(work: Work, _model_changed: float) -> Estimator:
 @contextmanager
 def local_workers(count: int) -> Iterator[Workers]:
     """Processes on this computer."""
-    others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _stay_with_parent)
     try:
         yield (lambda work, tasks: pool.submit(_do, work, tasks).result), lambda: count
@@ -87,9 +84,7 @@ def local_workers(count: int) -> Iterator[Workers]:
         raise OSError("a worker was killed, perhaps for memory; --resume goes on") from None
     finally:
         # Waiting would mean waiting for whole videos.
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
-        pool.shutdown(cancel_futures=True)
+        pool.terminate_workers()
 
 
 def _stay_with_parent() -> None:

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.angles import Floats
+from headwise.angles import Floats, Indices, Mask
 from headwise.attention.scene import Room, Scene, Target
-from headwise.results import Mask, Results
+from headwise.results import Results
 
-Indices = NDArray[np.intp]
-Columns = dict[str, NDArray[Any]]
+type Columns = dict[str, NDArray[Any]]
 
 # Times are rounded in results.
 _SLACK = 1e-4

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.angles import Floats, angle_between, angles_to_facing, rotation_to_angles, wrap
+from headwise.angles import Floats, Mask, angle_between, angles_to_facing, rotation_to_angles, wrap
 from headwise.boxes import centres
 from headwise.camera import Camera
 from headwise.errors import InputError
-from headwise.results import Mask, Results
+from headwise.results import Results
 
 # Eyes do part of each turn, so a head seldom points straight at what it looks at.
 WITHIN = 25.0
@@ -35,7 +35,7 @@ class AngleRange:
     pitch: tuple[float, float] = (-90, 90)
     region: str | None = None
 
-    def outside(self, room: "Room") -> Floats:
+    def outside(self, room: Room) -> Floats:
         """Degrees by which each head misses; zero or less if it does not."""
         yaw, pitch, _ = room.angles
         across = abs(wrap(yaw - np.mean(self.yaw))) - np.ptp(self.yaw) / 2
@@ -61,7 +61,7 @@ class Place:
         """Whether it is the lens itself, which angles are measured against anyway."""
         return not (self.box or self.size or any(self.position))
 
-    def outside(self, room: "Room") -> Floats:
+    def outside(self, room: Room) -> Floats:
         """Degrees by which each head misses; zero or less if it does not."""
         heads, camera = room.heads, room.camera
         if self.is_camera:
@@ -78,7 +78,7 @@ class Place:
         return angle_between(room.rotation[..., 2], toward) - reach - self.within
 
 
-Target = AngleRange | Place
+type Target = AngleRange | Place
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Scene:
     """Each region's corners (n, 2), in pixels."""
     rules: Rules = Rules()
 
-    def settled(self, results: Results) -> "Scene":
+    def settled(self, results: Results) -> Scene:
         """The same, with the camera's turn worked out from `straight_ahead`."""
         if not (self.camera and (moment := self.straight_ahead)):
             return self

@@ -42,7 +42,7 @@ class _Table:
         given = repr(self.values[key]) if key in self else "missing"
         return InputError(f"{self.path(key)} is {given}; expected {expected}")
 
-    def table(self, key: str, keys: str | None = None) -> "_Table":
+    def table(self, key: str, keys: str | None = None) -> _Table:
         return _Table(self.path(key), self.values.get(key, {}), keys)
 
     def number(

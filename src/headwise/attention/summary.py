@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from headwise.angles import Floats
-from headwise.attention.looks import Attention, Columns, Indices, Looks
+from headwise.angles import Floats, Indices
+from headwise.attention.looks import Attention, Columns, Looks
 from headwise.errors import InputError
 
 _INTERVALS = (60, 600, 3600)
@@ -15,7 +15,7 @@ def summarise(looks: Looks, interval: float | None = None) -> Columns:
     tracks, names = looks.tracks, np.array(looks.results.names, object)
     (videos,) = np.nonzero(tracks.lengths)
     lengths = tracks.lengths[videos]
-    longest = lengths.max(initial=0)
+    longest = float(lengths.max(initial=0))
     if interval is None:
         interval = next((n for n in _INTERVALS if longest <= 24 * n), _INTERVALS[-1])
     if not interval > longest / _MOST_INTERVALS:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from headwise.angles import Mask
 from headwise.errors import InputError
-from headwise.evaluation.scores import Mask, Scores, pose_yaws
+from headwise.evaluation.scores import Scores, pose_yaws
 from headwise.methods import Recipe
 from headwise.pose import PoseModel, Poses
 from headwise.pose.papers import PaperModel
@@ -22,7 +23,7 @@ class Adapting:
 
 
 # The first two are trained afresh for each fold; a model is tested as it is.
-Contender = Recipe | Adapting | PoseModel
+type Contender = Recipe | Adapting | PoseModel
 
 
 def trainer_for(contender: Recipe | Adapting, examples: Sequence[Example]) -> Trainer | Adapter:
@@ -39,7 +40,7 @@ class Bench:
     folds: int = 5
     by_person: bool = True
 
-    def only(self, which: Sequence[bool] | Mask, what: str) -> "Bench":
+    def only(self, which: Sequence[bool] | Mask, what: str) -> Bench:
         """The same with some of the examples; `what` names them, should there be none."""
         examples = [example for example, kept in zip(self.examples, which, strict=True) if kept]
         if not examples:

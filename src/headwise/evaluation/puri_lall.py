@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from headwise.angles import Mask
 from headwise.evaluation.bench import Bench
-from headwise.evaluation.scores import Mask, Scores, mean
+from headwise.evaluation.scores import Scores, mean
 from headwise.evaluation.tables import Table
 
 _RANGES = [(low, low + 15) for low in range(0, 90, 15)]

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.angles import Floats, facing_error, wrap
+from headwise.angles import Floats, Mask, facing_error, wrap
 from headwise.evaluation.tables import Table
 from headwise.pose import Poses
 from headwise.training.examples import Example
-
-Mask = NDArray[np.bool_]
 
 # Labels with more distinct yaws than this are measured angles, not a set of poses.
 _MOST_POSES, _BIN = 37, 15
@@ -46,7 +44,7 @@ class Scores:
     windowed: bool
     """Whether an answer is a window between two poses."""
 
-    def __getitem__(self, which: Mask) -> "Scores":
+    def __getitem__(self, which: Mask) -> Scores:
         answers = Poses(*(values[which] for values in self.answers))
         return Scores(answers, self.yaw[which], self.pitch[which], self.yaws, self.windowed)
 

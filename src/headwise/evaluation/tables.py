@@ -26,5 +26,6 @@ class Table(NamedTuple):
         lines.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in widths)])
         text = f"{printable(self.title)}\n\n"
         for name, *cells in lines:
-            text += f"| {' | '.join([name.ljust(first), *map(str.rjust, cells, widths)])} |\n"
+            padded = [name.ljust(first), *map(str.rjust, cells, widths, strict=True)]
+            text += f"| {' | '.join(padded)} |\n"
         return text

@@ -82,7 +82,7 @@ class Watcher:
         for x1, y1, x2, y2 in (-(-regions // _BLOCK)).tolist():
             self._searched[y1:y2, x1:x2] = blocks[y1:y2, x1:x2]
         wait = np.clip(areas(regions).sum() / PIXEL_RATE, SHORTEST_WAIT, LONGEST_WAIT)
-        self._next_search = time + wait * bool(len(regions))
+        self._next_search = time + float(wait) * bool(len(regions))
 
 
 def _blocks(image: Pixels) -> Pixels:

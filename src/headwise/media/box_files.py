@@ -14,7 +14,7 @@ from headwise.tables import Row, read_table
 
 CORNERS = ("x1", "y1", "x2", "y2")
 
-FrameBoxes = dict[int, list[list[float]]]
+type FrameBoxes = dict[int, list[list[float]]]
 
 
 class BoxFile:

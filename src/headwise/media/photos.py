@@ -10,7 +10,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from headwise.crops import Pixels
 from headwise.errors import InputError, UnreadableError, check_size, reading
 
-Photo = str | os.PathLike[str] | Image.Image | Pixels
+type Photo = str | os.PathLike[str] | Image.Image | Pixels
 
 _HEIF_SUFFIXES = {".heic", ".heif", ".hif"}
 PHOTO_SUFFIXES = _HEIF_SUFFIXES | {

@@ -4,14 +4,11 @@ from collections import deque
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from typing import TypeVar
-
-T = TypeVar("T")
 
 AHEAD = 2
 
 
-def prefetch(items: Generator[T, None, None]) -> Generator[T, None, None]:
+def prefetch[T](items: Generator[T]) -> Generator[T]:
     """The same items and errors, in order, made a few ahead on another thread."""
     with closing(items), ThreadPoolExecutor(1, "headwise-decode") as pool:
 

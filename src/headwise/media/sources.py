@@ -41,7 +41,7 @@ class Live:
         return re.sub("//.*@", "//", text, flags=re.DOTALL)
 
 
-Source = Path | Live
+type Source = Path | Live
 
 
 def as_source(text: str | int | os.PathLike[str]) -> Source:
@@ -85,7 +85,7 @@ def _under(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def frames_of(source: Source, reconnect: float = RECONNECT_SECONDS) -> Generator[Frame, None, None]:
+def frames_of(source: Source, reconnect: float = RECONNECT_SECONDS) -> Generator[Frame]:
     """A file's frames, decoded ahead, or the newest of a live source's."""
     if isinstance(source, Path):
         return prefetch(read_frames(source))
@@ -94,7 +94,7 @@ def frames_of(source: Source, reconnect: float = RECONNECT_SECONDS) -> Generator
     return read_live(source, reconnect)
 
 
-def read_frames(path: Path) -> Generator[Frame, None, None]:
+def read_frames(path: Path) -> Generator[Frame]:
     """A video's frames, or a photo as frame 0."""
     with reading(path):
         if path.is_dir():

@@ -30,10 +30,10 @@ _OPTIONS = {
 }
 
 # A frame's own time, if it has one, and a way to get its pixels, which a dropped frame never needs.
-Arrival = tuple[float | None, Callable[[], Pixels]]
+type Arrival = tuple[float | None, Callable[[], Pixels]]
 
 
-def read_live(source: Live, reconnect: float = RECONNECT_SECONDS) -> Generator[Frame, None, None]:
+def read_live(source: Live, reconnect: float = RECONNECT_SECONDS) -> Generator[Frame]:
     """The newest frame, each time one is asked for, until a break outlasts `reconnect` seconds."""
     if source.is_camera:
         yield from _Feed(source, _camera(source), partial(_camera, source), reconnect).frames()
@@ -68,7 +68,7 @@ def _connect(source: Live) -> InputContainer:
             raise UnreadableError(f"{source}: no answer in {TIMEOUT:g} s") from None
 
 
-def _stream(source: Live, container: InputContainer) -> Generator[Arrival, None, None]:
+def _stream(source: Live, container: InputContainer) -> Generator[Arrival]:
     with _failures(source), container:
         paint = Painter(video_stream(container, str(source)))
         # A series of JPEG pictures carries no times, and FFmpeg makes some up.
@@ -77,7 +77,7 @@ def _stream(source: Live, container: InputContainer) -> Generator[Arrival, None,
             yield start if timed else None, partial(paint, frame)
 
 
-def _camera(source: Live) -> Generator[Arrival, None, None]:
+def _camera(source: Live) -> Generator[Arrival]:
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     camera = cv2.VideoCapture(int(source.address))
     try:
@@ -94,8 +94,8 @@ class _Feed:
     def __init__(
         self,
         source: Live,
-        first: Generator[Arrival, None, None],
-        again: Callable[[], Generator[Arrival, None, None]],
+        first: Generator[Arrival],
+        again: Callable[[], Generator[Arrival]],
         reconnect: float,
     ) -> None:
         self._source, self._again, self._reconnect = source, again, reconnect
@@ -107,7 +107,7 @@ class _Feed:
             target=self._run, args=(first,), name="headwise-live", daemon=True
         )
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self) -> Generator[Frame]:
         self._thread.start()
         given = 0
         try:
@@ -125,7 +125,7 @@ class _Feed:
             self._closed.set()
             self._thread.join(RETRY)
 
-    def _run(self, arrivals: Generator[Arrival, None, None]) -> None:
+    def _run(self, arrivals: Generator[Arrival]) -> None:
         try:
             self._stay_connected(lambda: arrivals)
         except BaseException as error:  # raised again where the frames are read
@@ -133,7 +133,7 @@ class _Feed:
                 self._error = error
                 self._change.notify()
 
-    def _stay_connected(self, connect: Callable[[], Generator[Arrival, None, None]]) -> None:
+    def _stay_connected(self, connect: Callable[[], Generator[Arrival]]) -> None:
         while not self._closed.is_set():
             before, fault = self._count, f"{self._source}: the stream ended"
             try:
@@ -149,7 +149,7 @@ class _Feed:
             connect = self._again
             self._closed.wait(RETRY)
 
-    def _receive(self, arrivals: Generator[Arrival, None, None]) -> None:
+    def _receive(self, arrivals: Generator[Arrival]) -> None:
         offset = None
         with closing(arrivals):
             for stamp, pixels in arrivals:

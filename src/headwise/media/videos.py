@@ -19,7 +19,7 @@ MOST_PIXELS = 100_000_000
 _DURATION_SLACK = 0.5
 
 
-def read_video(path: Path) -> Generator[Frame, None, None]:
+def read_video(path: Path) -> Generator[Frame]:
     """Decode frame by frame. A damaged file gives its good frames, then an `UnreadableError`."""
     with reading(path, av.FFmpegError), _open(path) as container:
         yield from decoded_frames(container, str(path))
@@ -125,7 +125,7 @@ def _open(path: Path) -> InputContainer:
         return av.open(
             f"file:{path}", "r", container_options=limits, options={"max_pixels": str(MOST_PIXELS)}
         )
-    except (av.error.InvalidDataError, av.error.ArgumentError, av.error.EOFError):
+    except av.error.InvalidDataError, av.error.ArgumentError, av.error.EOFError:
         raise UnreadableError(f"{path}: not a video in a known format, or cut short") from None
 
 

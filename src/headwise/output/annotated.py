@@ -52,7 +52,7 @@ def _suffixes(source: Source) -> tuple[str, ...]:
     return VIDEO_COPIES if is_video(source) else PHOTO_COPIES
 
 
-def open_copy(path: Path) -> "PhotoCopy | VideoCopy":
+def open_copy(path: Path) -> PhotoCopy | VideoCopy:
     """Start the copy that `plan_copies` put at `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return VideoCopy(path) if path.suffix.lower() in VIDEO_COPIES else PhotoCopy(path)

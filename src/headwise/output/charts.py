@@ -17,7 +17,7 @@ from headwise.output.text import printable
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Rows = Mapping[str, Sequence[float]]
+type Rows = Mapping[str, Sequence[float]]
 
 _MOST_LINES = 10
 
@@ -28,7 +28,7 @@ def require_plots() -> None:
 
 
 @contextmanager
-def chart(path: Path, title: str, size: tuple[float, float] = (7.5, 4.2)) -> Iterator["Axes"]:
+def chart(path: Path, title: str, size: tuple[float, float] = (7.5, 4.2)) -> Iterator[Axes]:
     """Axes to draw on, saved with their legend on the way out."""
     require_plots()
     import matplotlib

@@ -8,7 +8,7 @@ from headwise.boxes import boxes_around, centres, intersections
 from headwise.crops import Pixels
 from headwise.heads import NO_TRACK, Heads
 
-Colour = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 
 # Cyan and orange stay apart under the common kinds of colour blindness.
 TOWARD, AWAY, UNSURE = (60, 220, 255), (255, 160, 40), (200, 200, 200)

@@ -17,7 +17,7 @@ from headwise.results import Results
 from headwise.tables import MOST_BYTES, OpenTable, Row, could_be_thousands, open_table
 
 # Some rows, by column: numbers as floats, and text as it stands.
-_Chunk = dict[str, Any]
+type _Chunk = dict[str, Any]
 _ROWS = 4000
 _TEXT = [name for name, kind in COLUMNS.items() if kind is str]
 _NUMBERS = [name for name in COLUMNS if name not in _TEXT]

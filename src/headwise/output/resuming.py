@@ -44,7 +44,7 @@ def read_checkpoint(journal: Path) -> Checkpoint:
                 if status == "unreadable":
                     point.unreadable.append(source)
                 start = file.tell()
-        except (ValueError, LookupError, TypeError, csv.Error):
+        except ValueError, LookupError, TypeError, csv.Error:
             raise InputError(f"{journal}: not as headwise wrote it, so cannot be resumed") from None
     point.unreadable = [source for source in point.unreadable if source in point.done]
     return point

@@ -23,7 +23,7 @@ COLUMNS: dict[str, type] = {
     "image_height": int,
 }
 
-Row = dict[str, str | int | float | None]
+type Row = dict[str, str | int | float | None]
 
 
 def source_name(source: object) -> str:

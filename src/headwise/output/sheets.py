@@ -71,7 +71,7 @@ def count_sheet(
         _write(canvas, text, x, top + down * row + 20, 0.4, ink)
 
     for (row, column), count in np.ndenumerate(counts):
-        share = np.sqrt(count / max(counts.max(), 1))
+        share = np.sqrt(count / counts.max(initial=1))
         x, y = left + across * column, top + down * row
         canvas[y : y + down - 1, x : x + across - 1] = 243 + share * np.array([-243, -153, -93])
         centred(str(count or ""), column, row, 255 * int(share > 0.55))

@@ -16,9 +16,9 @@ from headwise.files import replacing
 from headwise.output.rows import COLUMNS, Row
 from headwise.output.text import as_cell
 
-Write = Callable[[list[Row]], None]
+type Write = Callable[[list[Row]], None]
 # Named arrays of one length. What is masked, NaN or None is unknown.
-Columns = Mapping[str, NDArray[Any]]
+type Columns = Mapping[str, NDArray[Any]]
 
 _CHUNK = 20_000
 

@@ -62,7 +62,7 @@ class Perceptron:
         return -(hidden @ self.output_weights + self.output_biases)
 
 
-Classifier = NaiveBayes | RobustTemplates | Perceptron
+type Classifier = NaiveBayes | RobustTemplates | Perceptron
 
 
 def classifier_type(recipe: Recipe) -> type[Classifier]:

@@ -17,7 +17,7 @@ CLOSE_SIDE, CLOSE_CONTEXT = 64, 1.15
 
 # A network's outputs for one head. Plain numbers, since NumPy's overhead on so few would cost as
 # much as the networks do.
-Answer = list[float]
+type Answer = list[float]
 
 
 class Views(NamedTuple):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headwise.angles import angles_to_facing, facing_to_picture
-from headwise.attention.looks import Indices, Looks
+from headwise.angles import Indices, angles_to_facing, facing_to_picture
+from headwise.attention.looks import Looks
 from headwise.boxes import centres
 from headwise.results import Results
 
@@ -31,7 +31,7 @@ class Cell(NamedTuple):
 
 def petals(yaws: NDArray[np.intp], counts: NDArray[np.intp]) -> list[tuple[str, float, int]]:
     """A rose seen from above, the camera below: each petal's outline, yaw and count."""
-    half, radii = 180 / len(yaws), 100 * np.sqrt(counts / max(counts.max(), 1))
+    half, radii = 180 / len(yaws), 100 * np.sqrt(counts / counts.max(initial=1))
     found = []
     for yaw, radius, count in zip(yaws.tolist(), radii, counts.tolist(), strict=True):
         (x1, y1), (x2, y2) = radius * angles_to_facing([yaw - half, yaw + half], 0)[:, ::2]

@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from headwise.angles import Floats, facing_error, wrap
+from headwise.angles import Floats, Indices, facing_error, wrap
 from headwise.boxes import BoxKind, as_heads
 from headwise.errors import InputError
 from headwise.pose.adapted import (
@@ -32,8 +31,6 @@ PENALTIES = ((1e9, 1e9), (10, 1e9), (1, 1e9), (1, 3e4), (1, 3e3), (1, 300))
 WORD_SLACK = 15
 _SHRUNK = (11, 16, 24)
 _VARIANTS = 3
-
-Indices = NDArray[np.intp]
 
 
 class Errors(NamedTuple):

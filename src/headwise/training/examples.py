@@ -37,14 +37,14 @@ class Example:
         convert = skull_of_face if kind == "head" else face_of_skull
         return convert(self.box, angles_to_facing(self.yaw, np.nan_to_num(self.pitch)))
 
-    def at_size(self, size: int) -> "Example":
+    def at_size(self, size: int) -> Example:
         """The whole picture resized, by area averaging, until the head is `size` pixels."""
         before = np.array(self.image.shape[1::-1])
         after = np.rint(before * size / self.head_size).astype(int).clip(1)
         image = resize(self.image, *after.tolist())
         return replace(self, image=image, box=self.box * np.tile(after / before, 2))
 
-    def trimmed(self) -> "Example":
+    def trimmed(self) -> Example:
         """Only the head and its surroundings, so that thousands of photos fit in memory."""
         middle = centres(as_heads(self.box, self.kind))
         last = np.array(self.image.shape[1::-1]) - 1

@@ -64,7 +64,7 @@ def whole_pictures(labels: list[Label], crops: bool = False) -> Iterator[Example
     """An example for each label; a photo with no box in which no head is found is left out."""
     read, estimator = lru_cache(1)(read_photo), cache(Estimator)
 
-    def decoded() -> Generator[tuple[Label, Pixels], None, None]:
+    def decoded() -> Generator[tuple[Label, Pixels]]:
         return ((label, read(label.source)) for label in labels)
 
     for label, image in prefetch(decoded()):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from headwise.angles import Floats, facing_error, wrap
+from headwise.angles import Floats, Indices, facing_error, wrap
 from headwise.boxes import BOX_KINDS, BoxKind, overlaps
 from headwise.errors import InputError
 from headwise.estimator import FAINT
@@ -19,7 +19,7 @@ from headwise.pose.features import features, head_crops
 from headwise.pose.grid import PoseGrid
 from headwise.pose.papers import BATCH, PaperModel
 from headwise.training import fitting
-from headwise.training.adapter import Adapter, Indices
+from headwise.training.adapter import Adapter
 from headwise.training.examples import Example
 from headwise.training.folds import folds_by_person, folds_by_picture
 from headwise.training.labels import read_labels

@@ -29,7 +29,7 @@ class Playback:
         self._source, self._last = source, Frame(0, 0, None)  # type: ignore[arg-type]
         self._frames = self._read(Estimator(finder=finder, model=model))
 
-    def _read(self, estimator: Estimator) -> Generator[Frame, None, None]:
+    def _read(self, estimator: Estimator) -> Generator[Frame]:
         with closing(frames_of(self._source, reconnect=10)) as frames:
             if is_video(self._source):
                 yield from estimator.follow(frames)
