@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from headwise.crops import Pixels
-from recipes.optimiser import Optimiser, rate_share
+from recipes.optimiser import CPU_HAS_BFLOAT16, Optimiser, rate_share
 
 SAVE_EVERY = 500
 WARM_UP = 100
@@ -23,7 +23,7 @@ def to_tensor(pictures: Pixels | Tensor) -> Tensor:
 
 def half_precision() -> torch.autocast:
     """bfloat16, on a processor that has it."""
-    return torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported())
+    return torch.autocast("cpu", enabled=CPU_HAS_BFLOAT16)
 
 
 def load(network: nn.Module, checkpoint: Path) -> None:

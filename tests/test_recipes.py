@@ -19,6 +19,7 @@ from recipes import (  # noqa: E402
     gpu_loop,
     loop,
     networks,
+    optimiser,
     pose,
     relabel,
     thaw,
@@ -42,6 +43,22 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
     halfway = run("broken.pt", pause_at=2)
     assert torch.equal(run("broken.pt"), whole := run("whole.pt"))
     assert not torch.equal(halfway, whole)
+
+
+@pytest.mark.parametrize("shape", [(24, 40), (40, 24)])
+def test_muon_moves_weights_as_pytorchs_does(shape):
+    torch.manual_seed(0)
+    start = torch.randn(shape)
+    ours, theirs = torch.nn.Parameter(start.clone()), torch.nn.Parameter(start.clone())
+    muons = (
+        optimiser.Muon([ours], 0.01),
+        torch.optim.Muon([theirs], 0.01, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+    )
+    for slope in torch.randn(10, *shape):
+        ours.grad, theirs.grad = slope, slope.clone()
+        for muon in muons:
+            muon.step()
+    assert (ours - theirs).norm() < 0.03 * (theirs - start).norm()
 
 
 def test_the_finders_targets_decode_to_the_boxes_they_came_from():
