@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from headwise.angles import Floats
 from headwise.crops import Pixels, crop_heads
-from recipes.loop import save, to_tensor
+from recipes.loop import half_precision, save, to_tensor
 
 FEATURES = 384
 _MEAN, _DEVIATION = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
@@ -56,11 +56,11 @@ def describe(
     `keep` chooses from a batch (n, 1 + patches squared, features): the whole, then each patch.
     """
     if not path.exists():
-        model, features = _pretrained().eval().bfloat16(), []
+        model, features = _pretrained().eval(), []
         for batch in batched(heads, 32, strict=False):
             crops = [crop_heads(p, b[None], side=14 * patches, context=context) for p, b in batch]
-            with torch.no_grad():
+            with torch.no_grad(), half_precision():
                 pixels = (to_tensor(np.concatenate(crops)) - _MEAN) / _DEVIATION
-                features.append(keep(model(pixels.bfloat16()).last_hidden_state).clone())
+                features.append(keep(model(pixels).last_hidden_state).bfloat16().clone())
         save(torch.cat(features), path)
     return torch.as_tensor(torch.load(path))

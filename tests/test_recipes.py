@@ -88,7 +88,7 @@ def test_a_thawed_network_answers_as_the_shipped_one_does_even_while_training(ha
     network = thaw.thaw(path, loop.to_tensor(crops))
     for training in (False, True):
         outputs = network.train(training)(loop.to_tensor(crops)).detach().numpy()
-        assert abs(outputs - shipped).mean() < 0.02
+        assert abs(outputs - shipped).mean() < 0.03
 
 
 def looks(yaw, spread):

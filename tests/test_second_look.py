@@ -10,7 +10,7 @@ from headwise.pose.network import NetworkPose
 @pytest.fixture(scope="module")
 def change(hall, truth):
     """Degrees by which the second look moves the hall's largest face, shown at a size."""
-    networks = NetworkPose(second_look=False), NetworkPose()
+    networks = NetworkPose(), NetworkPose(second_look=True)
     box = truth[0][np.argmax(sizes(truth[0]) * (angles_to_facing(*truth[1].T[:2])[:, 2] > 0.5))]
 
     def at(size):

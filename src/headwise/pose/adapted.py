@@ -66,7 +66,7 @@ class AdaptedPose(NetworkPose):
         contents: Sequence[bytes],
         weights: Floats,
         widening: Floats,
-        second_look: bool = True,
+        second_look: bool = False,
     ) -> None:
         super().__init__(runtime, path, contents, second_look)
         self.contents, self.weights, self.widening = contents, weights, widening

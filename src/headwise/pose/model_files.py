@@ -24,7 +24,7 @@ from headwise.pose.papers import PaperModel
 from headwise.runtime import MOST_MODEL_BYTES, Runtime
 
 # The format version of each kind of model.
-PAPERS, ADAPTED_ONE_LOOK, ADAPTED = 1, 2, 3
+PAPERS, ADAPTED, ADAPTED_TWO_LOOKS = 1, 2, 3
 _NETWORKS = ("wide", "close")
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -40,7 +40,7 @@ _DAMAGE = (
 def save_model(model: PaperModel | AdaptedPose, path: str | os.PathLike[str]) -> None:
     """Write a model. A file that is there stays whole until the new one is."""
     if isinstance(model, AdaptedPose):
-        version = ADAPTED if model.second_look else ADAPTED_ONE_LOOK
+        version = ADAPTED_TWO_LOOKS if model.second_look else ADAPTED
         header: dict[str, object] = {"format_version": version}
         networks = (np.frombuffer(content, np.uint8) for content in model.contents)
         arrays: dict[str, Any] = dict(zip(_NETWORKS, networks, strict=True))
@@ -86,16 +86,16 @@ def _read(path: Path, arrays: np.lib.npyio.NpzFile, runtime: Runtime) -> PoseMod
             return _paper_model(header, arrays)
         except InputError as error:
             raise ValueError(error) from None
-    if header["format_version"] not in (ADAPTED_ONE_LOOK, ADAPTED):
+    if header["format_version"] not in (ADAPTED, ADAPTED_TWO_LOOKS):
         raise UnreadableError(
             f"{path}: has format version {header['format_version']}, and this headwise reads "
-            f"versions up to {ADAPTED}; upgrade headwise"
+            f"versions up to {ADAPTED_TWO_LOOKS}; upgrade headwise"
         )
     weights, widening = arrays["weights"].reshape(3, TERMS), arrays["widening"].reshape(2)
     if not np.isfinite(weights.sum() + widening.sum()):
         raise ValueError("its weights are not numbers")
     contents = [arrays[name].tobytes() for name in _NETWORKS]
-    second_look = header["format_version"] == ADAPTED
+    second_look = header["format_version"] == ADAPTED_TWO_LOOKS
     return AdaptedPose(runtime, path, contents, weights, widening, second_look)
 
 

@@ -18,7 +18,7 @@ FILES = ("pose-wide.onnx", "pose-close.onnx")
 # The close network's share of the answer, by head size. It rises gradually, so that the answer
 # does not jump as someone comes nearer.
 _CLOSE_SHARE = np.array([9.0, 10, 12, 16, 24]), np.array([0, 0.4, 0.6, 0.8, 0.9])
-# Heads with detail to spare get a second, nearer look, whose weight rises likewise.
+# A second look is nearer, and its weight rises likewise.
 _SECOND_WEIGHT, _SECOND_CONTEXT = (np.array([24.0, 30]), np.array([0.0, 1])), 1.01
 # The bounds are learnt against model-made labels, whose teachers differ by 5.5 degrees on average.
 # That error, and its part in yaw, is added to each in quadrature.
@@ -38,7 +38,8 @@ class NetworkPose:
         runtime: where the networks run.
         path: a folder that holds both networks, or the wide one's file to use it alone.
         contents: the networks themselves, if they came out of the file at `path`.
-        second_look: whether the largest heads are read twice by the close network.
+        second_look: whether the largest heads are read twice by the close network, as model files
+            of version 3 ask.
     """
 
     def __init__(
@@ -46,7 +47,7 @@ class NetworkPose:
         runtime: Runtime = ONE_THREAD,
         path: Path = SHIPPED,
         contents: Sequence[bytes] = (),
-        second_look: bool = True,
+        second_look: bool = False,
     ) -> None:
         self.second_look = second_look
         files = [path / name for name in FILES] if path.is_dir() else [path]
